@@ -1,0 +1,34 @@
+"""Geometry of boxes given as [N, 4] xyxy."""
+
+import numpy as np
+
+
+def centres(xyxy: np.ndarray) -> np.ndarray:
+    return (xyxy[..., :2] + xyxy[..., 2:]) / 2
+
+
+def sides(xyxy: np.ndarray) -> np.ndarray:
+    """Width and height."""
+    return xyxy[..., 2:] - xyxy[..., :2]
+
+
+def sizes(xyxy: np.ndarray) -> np.ndarray:
+    """The longer side, which is about the same whether a person stands or lies."""
+    return sides(xyxy).max(axis=-1)
+
+
+def areas(xyxy: np.ndarray) -> np.ndarray:
+    return (xyxy[..., 2] - xyxy[..., 0]) * (xyxy[..., 3] - xyxy[..., 1])
+
+
+def intersections(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The area that boxes share, broadcast over the leading axes."""
+    width = np.minimum(a[..., 2], b[..., 2]) - np.maximum(a[..., 0], b[..., 0])
+    height = np.minimum(a[..., 3], b[..., 3]) - np.maximum(a[..., 1], b[..., 1])
+    return np.maximum(width, 0) * np.maximum(height, 0)
+
+
+def iou(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Broadcast over the leading axes: `iou(a[:, None], b)` compares every pair."""
+    shared = intersections(a, b)
+    return shared / np.maximum(areas(a) + areas(b) - shared, 1e-9)

@@ -1,0 +1,13 @@
+"""Stops libraries from contacting other hosts. Runs on `import skyaid`, before any of them is imported."""
+
+import os
+
+SWITCHES = {
+    "ORT_DISABLE_TELEMETRY": "1",
+    "OPENVINO_TELEMETRY_OPTOUT": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}
+
+
+def silence_libraries() -> None:
+    os.environ.update(SWITCHES)

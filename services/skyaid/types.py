@@ -1,0 +1,111 @@
+"""The values that pass between the stages."""
+
+import base64
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import PlainSerializer, PlainValidator
+
+
+def _pack(array: np.ndarray) -> dict[str, Any]:
+    return {"dtype": array.dtype.str, "shape": array.shape, "data": base64.b64encode(array.tobytes()).decode()}
+
+
+def _unpack(packed: dict[str, Any]) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(packed["data"]), packed["dtype"]).reshape(packed["shape"])
+
+
+Array = Annotated[np.ndarray, PlainSerializer(_pack), PlainValidator(_unpack)]
+"""An array inside a stage's state, which pydantic can save and restore exactly, without pickle."""
+
+Role = Literal["bystander", "patient", "instructor"]
+
+
+class Mode(StrEnum):
+    SEARCH = "search"
+    ASSIST = "assist"
+
+
+@dataclass(frozen=True)
+class Detections:
+    """Boxes [N, 4] in pixels of the upright, full-size frame, and their scores [N] in 0..1."""
+
+    xyxy: Array
+    score: Array
+
+    def __post_init__(self) -> None:
+        if self.score.ndim != 1 or self.xyxy.shape != (len(self.score), 4):
+            raise ValueError(f"expected xyxy (N, 4) and score (N,), got {self.xyxy.shape} and {self.score.shape}")
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(np.zeros((0, 4), np.float32), np.zeros(0, np.float32))
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        parts = [cls.empty(), *parts]
+        return cls(np.concatenate([part.xyxy for part in parts]), np.concatenate([part.score for part in parts]))
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        return type(self)(self.xyxy[rows], self.score[rows])
+
+
+@dataclass(frozen=True)
+class FrameInfo:
+    """Which frame this is. `index` counts the file's frames from 0, and `t_s` runs from its first frame."""
+
+    source: str
+    index: int
+    t_s: float
+    width: int
+    height: int
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Footage that was not analysed. A photo, or a file that would not open, has a gap from 0 to 0."""
+
+    source: str
+    start_s: float
+    end_s: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Person:
+    """One tracked box in one frame. What a mode does not compute is None."""
+
+    xyxy: Array
+    score: float
+    track: int
+    keypoints: Array | None = None  # [17, 3]: x, y, score
+    depth: float | None = None
+    role: Role | None = None
+
+
+@dataclass(frozen=True)
+class Awareness:
+    """The probabilities that the bystander's perception, comprehension and projection are high."""
+
+    perception: float
+    comprehension: float
+    projection: float
+    level: int  # how many of the three are high, counted from the first until one is not
+    ternary: int
+    basis: str  # what the model was trained on
+
+
+@dataclass(frozen=True)
+class Event:
+    """A stretch of one task: from where awareness falls to level 0, to where it next does."""
+
+    source: str
+    start_s: float
+    end_s: float
+    peak_level: int
+    basis: str
