@@ -1,0 +1,78 @@
+"""Runs the detector over a pyramid of the frame, so that it finds people from a few pixels up to the whole frame."""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from skyaid.boxes import centres, sides, sizes
+from skyaid.detection.merge import discount_parts, merge
+from skyaid.detection.tiles import MARGIN_PX, STRIDE_PX, Tile, tiles
+from skyaid.models.runner import Runner
+from skyaid.pose.crops import PAD_RGB
+from skyaid.types import Detections
+
+TOP_LEVEL_PX = 288  # the longer side at which someone who fills the frame is a size that the network knows
+MAX_LEVEL_STEP = 3.0
+MAX_BOX_PX = 2 * MARGIN_PX
+MIN_COARSE_BOX_PX = 48  # a smaller box is left to the finer level, which sees it better
+SEAM_SLACK_PX = 16  # two tiles may disagree on where a box is centred; both then keep it, and it is merged
+
+
+def shrunk(rgb: np.ndarray, long_side_px: float) -> np.ndarray:
+    """Never enlarged. Halving is OpenCV's fast case of averaging, and what remains is too little to alias."""
+    height, width = rgb.shape[:2]
+    scale = long_side_px / max(width, height)
+    if scale >= 1:
+        return rgb
+    size_wh = max(round(width * scale), 1), max(round(height * scale), 1)
+    while rgb.shape[1] >= 2 * size_wh[0] and rgb.shape[0] >= 2 * size_wh[1]:
+        rgb = cv2.resize(rgb, (rgb.shape[1] // 2, rgb.shape[0] // 2))
+    return cv2.resize(rgb, size_wh)
+
+
+def pyramid(rgb: np.ndarray) -> list[np.ndarray]:
+    """The image, then ever smaller ones in equal steps down to `TOP_LEVEL_PX`."""
+    ratio = max(rgb.shape[:2]) / TOP_LEVEL_PX
+    steps = math.ceil(math.log(ratio, MAX_LEVEL_STEP)) if ratio > 1.15 else 0
+    levels = [rgb]
+    for step in reversed(range(steps)):
+        levels.append(shrunk(levels[-1], TOP_LEVEL_PX * ratio ** (step / steps)))
+    return levels
+
+
+class Detector:
+    def __init__(self, runner: Runner, floor: float) -> None:
+        self._runner, self._floor = runner, floor
+
+    def __call__(self, levels: list[np.ndarray], frame_wh: tuple[int, int]) -> tuple[Detections, Detections]:
+        """People and drones, best first, in the pixels of a frame of `frame_wh`."""
+        found = []
+        for number, level in enumerate(levels):
+            low_px = MIN_COARSE_BOX_PX if number else 0
+            high_px = MAX_BOX_PX if number < len(levels) - 1 else math.inf
+            to_frame = np.tile(np.divide(frame_wh, level.shape[1::-1], dtype=np.float32), 2)
+            for tile in tiles(*level.shape[1::-1]):
+                by_class = self._in_tile(level, tile, low_px, high_px)
+                found.append([Detections(boxes.xyxy * to_frame, boxes.score) for boxes in by_class])
+        people, drones = (discount_parts(merge(Detections.joined(list(parts)))) for parts in zip(*found, strict=True))
+        return people[people.score >= self._floor], drones[drones.score >= self._floor]
+
+    def _in_tile(self, level: np.ndarray, tile: Tile, low_px: float, high_px: float) -> Iterator[Detections]:
+        x1, y1, x2, y2 = tile.xyxy
+        bottom, right = (y1 - y2) % STRIDE_PX, (x1 - x2) % STRIDE_PX
+        pixels = cv2.copyMakeBorder(level[y1:y2, x1:x2], 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=PAD_RGB)
+        outputs = self._runner(pixels[None])
+        origin, end, own = (
+            np.array([x1, y1] * 2, np.float32),
+            np.array([x2, y2] * 2, np.float32),
+            np.array(tile.own_xyxy),
+        )
+        for score in outputs["scores"][0].T:
+            above = score >= self._floor
+            xyxy = np.clip(outputs["boxes"][0][above] + origin, origin, end)
+            centre, size_px = centres(xyxy), sizes(xyxy)
+            ours = ((centre >= own[:2] - SEAM_SLACK_PX) & (centre <= own[2:] + SEAM_SLACK_PX)).all(axis=1)
+            fits = (size_px >= low_px) & (size_px <= high_px) & (sides(xyxy).min(axis=1) >= 2)
+            yield merge(Detections(xyxy, score[above])[ours & fits])

@@ -1,0 +1,58 @@
+"""The only stage that sees whole frames. It holds no state, so frames may pass through it in any order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from skyaid.boxes import sizes
+from skyaid.detection.detector import Detector, pyramid, shrunk
+from skyaid.detection.landmarks import LANDMARK_IMAGE_PX, Landmarks, find_landmarks
+from skyaid.detection.looks import Crop, appearance, review_crop
+from skyaid.pose.crops import PoseCrops, cut_people
+from skyaid.types import Array, Detections, FrameInfo
+
+ASSIST_FRAME_PX = 640
+MAX_POSED_PEOPLE = 24
+
+
+@dataclass(frozen=True)
+class Closeup:
+    """What depth, pose and the graph need besides the boxes."""
+
+    pose_crops: PoseCrops
+    thumbnail_rgb: Array
+    drones: Detections
+
+
+@dataclass(frozen=True)
+class Observation:
+    frame: FrameInfo
+    people: Detections
+    appearance: Array
+    crops: list[Crop]
+    landmarks: Landmarks
+    closeup: Closeup | None  # None in search
+
+
+class DetectionStage:
+    def __init__(self, detector: Detector, pose_crop_px: int | None) -> None:
+        """With `pose_crop_px`, for assist, it detects on a reduced frame and cuts crops of that size for pose."""
+        self._detector, self._pose_crop_px = detector, pose_crop_px
+
+    def __call__(self, source: str, index: int, t_s: float, frame_rgb: np.ndarray) -> Observation:
+        height, width = frame_rgb.shape[:2]
+        levels = pyramid(frame_rgb if self._pose_crop_px is None else shrunk(frame_rgb, ASSIST_FRAME_PX))
+        people, drones = self._detector(levels, (width, height))
+        nearest = [levels[0], *(level for level in levels if max(level.shape) >= LANDMARK_IMAGE_PX)][-1]
+        closeup = None
+        if self._pose_crop_px is not None:
+            rows = np.argsort(-people.score * sizes(people.xyxy), kind="stable")[:MAX_POSED_PEOPLE]
+            closeup = Closeup(cut_people(frame_rgb, people.xyxy, rows, self._pose_crop_px), levels[-1], drones)
+        return Observation(
+            FrameInfo(source, index, t_s, width, height),
+            people,
+            appearance(frame_rgb, people.xyxy),
+            [review_crop(frame_rgb, box) for box in people.xyxy],
+            find_landmarks(shrunk(nearest, LANDMARK_IMAGE_PX), (width, height), people.xyxy),
+            closeup,
+        )

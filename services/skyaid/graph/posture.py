@@ -1,0 +1,43 @@
+"""Whether a person is down, from one frame's box and keypoints."""
+
+import numpy as np
+
+from skyaid.boxes import sides
+from skyaid.pose.skeleton import ANKLES, HEAD, HIPS, KNEES, MIN_JOINT_SCORE, SHOULDERS
+
+
+def down_evidence(xyxy: np.ndarray, keypoints: np.ndarray | None) -> float:
+    """0 for someone standing, sitting, kneeling or bending over; 1 for someone lying in any direction but one.
+
+    Someone who lies with their head straight up the picture looks like someone who stands.
+    """
+    width, height = sides(xyxy)
+    aspect = width / max(height, 1)
+    by_box = _ramp(aspect, 1.1, 1.9)
+    if keypoints is None:
+        return by_box
+    head, shoulders, hips, knees, ankles = (_place(keypoints[part]) for part in (HEAD, SHOULDERS, HIPS, KNEES, ANKLES))
+    top = head if shoulders is None else shoulders
+    if top is None or hips is None:
+        # The bust of someone close to the camera is wide too.
+        return 0.0 if head is not None and shoulders is not None and _tilt_deg(shoulders, head) < 40 else by_box
+    by_pose = _ramp(_tilt_deg(hips, top), 45, 70)
+    if (leg := ankles if knees is None else knees) is not None:
+        by_pose *= _ramp(_tilt_deg(leg, hips), 35, 60)  # thighs that carry the hips: bent over or on all fours
+    trust = _ramp(float(keypoints[SHOULDERS.start :, 2].mean()), 0.15, 0.45)
+    return max(trust * by_pose + (1 - trust) * by_box, _ramp(aspect, 2.0, 2.6))
+
+
+def _place(joints: np.ndarray) -> np.ndarray | None:
+    seen = joints[joints[:, 2] >= MIN_JOINT_SCORE]
+    return np.average(seen[:, :2], axis=0, weights=seen[:, 2]) if len(seen) else None
+
+
+def _tilt_deg(lower_xy: np.ndarray, upper_xy: np.ndarray) -> float:
+    """0 when `upper_xy` is straight above in the picture, and 180 when it is straight below."""
+    dx, dy = upper_xy - lower_xy
+    return float(np.degrees(np.arctan2(abs(dx), -dy)))
+
+
+def _ramp(value: float, low: float, high: float) -> float:
+    return float(min(max((value - low) / (high - low), 0), 1))

@@ -1,0 +1,1 @@
+"""Model folders, their contracts, and the runners that execute them."""

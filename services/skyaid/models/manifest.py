@@ -1,0 +1,65 @@
+"""What a model folder's manifest.json says: the contract that its weights fill, and where they came from."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, TypeAdapter
+
+Score = Annotated[float, Field(gt=0, lt=1)]
+
+
+class Credit(BaseModel):
+    name: str
+    credit: str
+    terms: str
+
+
+class Common(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    format: Literal[1] = 1
+    name: str
+    sha256: str  # of model.onnx
+    precision: Literal["fp32", "int8"]
+    trained_on: list[Credit]
+    terms: str
+    accuracy: dict[str, dict[str, float]] = {}  # by data set, then by measure
+
+
+class DetectorManifest(Common):
+    """`pixels` uint8 RGB [N, H, W, 3], sides a multiple of 32 -> `boxes` [N, A, 4] xyxy, `scores` [N, A, 2].
+
+    The scores are those of person and drone. The A candidates overlap; the detection stage merges them.
+    """
+
+    contract: Literal["detector/1"] = "detector/1"
+    min_score: Score  # a box from here up is a sighting
+    follow_score: Score  # a box from here up may continue one
+    sure_score: Score  # a box from here up is matched to the tracks first
+
+
+class PoseManifest(Common):
+    """`pixels` uint8 RGB [N, S, S, 3] -> `keypoints` [N, 17, 3]: x and y as shares of the crop, and a score."""
+
+    contract: Literal["pose/1"] = "pose/1"
+    crop_px: PositiveInt
+
+
+class GraphManifest(Common):
+    """`nodes` float [N, 4, F], laid out by `skyaid.graph.nodes` -> `embedding` [N, 4, G]."""
+
+    contract: Literal["graph/1"] = "graph/1"
+    basis: str
+
+
+class AwarenessManifest(Common):
+    """`window` float [N, steps, F + 4 G] -> `binary` [N, 3] and `ternary` [N, 3], both probabilities."""
+
+    contract: Literal["awareness/1"] = "awareness/1"
+    basis: str
+    steps: PositiveInt
+    rate_hz: PositiveFloat
+    graph_sha256: str  # another graph model's embedding would mean nothing to these weights
+
+
+Manifest = DetectorManifest | PoseManifest | GraphManifest | AwarenessManifest
+MANIFEST: TypeAdapter[Manifest] = TypeAdapter(Annotated[Manifest, Field(discriminator="contract")])

@@ -1,0 +1,45 @@
+"""The interface through which every stage runs its model, and the runner for the CPU."""
+
+import threading
+from typing import Any, Protocol
+
+import numpy as np
+import openvino
+
+from skyaid.errors import ModelError
+from skyaid.models.folders import Model
+
+
+class Runner(Protocol):
+    def __call__(self, batch: np.ndarray) -> dict[str, np.ndarray]:
+        """The contract's outputs by name, for its one input. May be called from several threads."""
+
+
+class CpuRunner:
+    """OpenVINO, one core for each call and up to `callers` calls at once.
+
+    Whole frames on separate cores are faster than one frame over all of them, and a frame's result then does not
+    depend on how many cores there are.
+    """
+
+    def __init__(self, model: Model[Any], callers: int = 1) -> None:
+        config = {
+            "NUM_STREAMS": callers,
+            "INFERENCE_NUM_THREADS": callers,
+            "ENABLE_CPU_PINNING": False,  # the decoder's threads share these cores
+            "ENABLE_HYPER_THREADING": True,
+            "INFERENCE_PRECISION_HINT": "f32",  # else bfloat16 on some processors, which moves boxes by whole pixels
+            "CPU_RUNTIME_CACHE_CAPACITY": 2000,
+        }
+        core = openvino.Core()
+        try:
+            self._compiled = core.compile_model(core.read_model(model.weights()), "CPU", config)
+        except RuntimeError as error:
+            raise ModelError(f"{model.folder}: OpenVINO cannot load these weights. Export them again.") from error
+        self._local = threading.local()
+
+    def __call__(self, batch: np.ndarray) -> dict[str, np.ndarray]:
+        if not hasattr(self._local, "request"):
+            self._local.request = self._compiled.create_infer_request()
+        outputs = self._local.request.infer([batch], share_inputs=True)
+        return {name: array for port, array in outputs.items() for name in port.names}

@@ -1,0 +1,82 @@
+"""The order of the stages after detection, for one frame of one stream."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from pydantic import ConfigDict, TypeAdapter, with_config
+
+from skyaid.awareness.stage import AwarenessState
+from skyaid.detection.stage import Observation
+from skyaid.graph.roles import RoleState
+from skyaid.pipeline.stages import Stages
+from skyaid.tracking.botsort import Tracks
+from skyaid.tracking.sightings import Sighting
+from skyaid.tracking.stage import TrackingState
+from skyaid.types import Awareness, Event, FrameInfo, Person
+
+
+@dataclass(frozen=True)
+class Finished:
+    """Sightings and events that later frames can no longer change."""
+
+    sightings: list[Sighting]
+    events: list[Event]
+
+
+@dataclass(frozen=True)
+class FrameResult:
+    frame: FrameInfo
+    people: list[Person]
+    finished: Finished
+    awareness: Awareness | None = None
+    awareness_reason: str | None = None  # in assist, why there is none
+
+
+@with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
+@dataclass(frozen=True)
+class StreamState:
+    tracking: TrackingState = field(default_factory=TrackingState)
+    roles: RoleState = field(default_factory=RoleState)
+    awareness: AwarenessState | None = None
+
+    def finish(self) -> Finished:
+        """What is still open when the stream ends."""
+        return Finished(list(self.tracking.sightings.values()), self.awareness.finished() if self.awareness else [])
+
+    def for_next_source(self) -> "StreamState":
+        """Nothing carries over but the count of tracks, so that an id names one sighting in the whole job."""
+        return StreamState(TrackingState(Tracks(next_id=self.tracking.tracks.next_id)))
+
+    def save(self) -> bytes:
+        return _STATE.dump_json(self)
+
+    @staticmethod
+    def restore(saved: bytes) -> "StreamState":
+        return _STATE.validate_json(saved)
+
+
+_STATE = TypeAdapter(StreamState)
+
+
+def advance(stages: Stages, state: StreamState, seen: Observation) -> tuple[StreamState, FrameResult]:
+    frame = seen.frame
+    tracking, tracked = stages.tracking(state.tracking, seen)
+    boxes, rows = seen.people[tracked.rows], tracked.rows.tolist()
+    people = [Person(*person) for person in zip(boxes.xyxy, boxes.score.tolist(), tracked.ids.tolist(), strict=True)]
+    if stages.assist is None or seen.closeup is None:
+        return StreamState(tracking), FrameResult(frame, people, Finished(tracked.finished, []))
+
+    depths = stages.assist.depth(seen.closeup.thumbnail_rgb, (frame.width, frame.height), boxes.xyxy).tolist()
+    crops = seen.closeup.pose_crops[np.isin(seen.closeup.pose_crops.rows, rows)]
+    poses = dict(zip(crops.rows.tolist(), stages.assist.pose(crops), strict=True))
+    people = [
+        replace(p, depth=depth, keypoints=poses.get(row)) for p, depth, row in zip(people, depths, rows, strict=True)
+    ]
+
+    roles, scene = stages.assist.graph(state.roles, frame.t_s, people, seen.closeup.drones)
+    people = [replace(person, role=scene.roles.get(person.track)) for person in people]
+
+    bystander = next((person.track for person in people if person.role == "bystander"), None)
+    awareness, assessed = stages.assist.awareness(state.awareness, frame, bystander, scene.features)
+    result = FrameResult(frame, people, Finished(tracked.finished, assessed.finished), assessed.awareness, scene.reason)
+    return StreamState(tracking, roles, awareness), result

@@ -1,0 +1,69 @@
+"""What a job will read, known before any of it is analysed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from skyaid.errors import UnreadableError
+from skyaid.media.chunks import Chunk, plan_chunks
+from skyaid.media.photo import check_photo, read_photo
+from skyaid.media.sources import Source
+from skyaid.media.timeline import Timeline, read_timeline
+from skyaid.media.video import read_chunks
+from skyaid.types import Gap
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A frame whose pixels are produced on demand, in the thread that analyses it."""
+
+    source: str
+    index: int
+    t_s: float
+    rgb: Callable[[], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Footage:
+    """A video, a photo, or a file that would not open."""
+
+    source: Source
+    timeline: Timeline | None = None
+    chunks: tuple[Chunk, ...] = ()
+    fault: UnreadableError | None = None
+
+    @property
+    def duration_s(self) -> float:
+        return self.timeline.duration_s if self.timeline else 0.0
+
+    @property
+    def frame_count(self) -> int:
+        """How many frames are to be analysed."""
+        return sum(len(chunk.chosen) for chunk in self.chunks) if self.timeline else int(self.fault is None)
+
+    def frames(self) -> Iterator[Unread | Gap]:
+        name = self.source.name
+        if self.fault is not None:
+            yield Gap(name, 0.0, 0.0, self.fault.reason)
+        elif self.timeline is None:
+            yield Unread(name, 0, 0.0, partial(read_photo, self.source))
+        else:
+            reached_s = 0.0
+            try:
+                for item in read_chunks(self.timeline, self.chunks):
+                    yield item if isinstance(item, Gap) else Unread(name, item.index, reached_s := item.t_s, item.rgb)
+            except UnreadableError as error:  # the card was pulled after the file was probed
+                yield Gap(name, reached_s, self.duration_s, error.reason)
+
+
+def probe(source: Source, interval_s: float) -> Footage:
+    try:
+        if source.is_photo:
+            check_photo(source)
+            return Footage(source)
+        timeline = read_timeline(source)
+    except UnreadableError as error:
+        return Footage(source, fault=error)
+    return Footage(source, timeline, tuple(plan_chunks(timeline, interval_s)))

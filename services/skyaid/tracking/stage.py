@@ -1,0 +1,49 @@
+"""Follows one stream. All that it remembers is in `TrackingState`."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from skyaid.detection.landmarks import Landmarks
+from skyaid.detection.stage import Observation
+from skyaid.tracking.botsort import NO_TRACK, Thresholds, Tracks, update
+from skyaid.tracking.motion import camera_motion
+from skyaid.tracking.sightings import Sighting, View
+
+
+@dataclass(frozen=True)
+class TrackingState:
+    tracks: Tracks = field(default_factory=Tracks)
+    sightings: dict[int, Sighting] = field(default_factory=dict)  # of the live tracks
+    landmarks: Landmarks | None = None
+    t_s: float = 0.0
+
+
+@dataclass(frozen=True)
+class Tracked:
+    rows: np.ndarray  # which of the observation's boxes are reported
+    ids: np.ndarray
+    finished: list[Sighting]
+
+
+class TrackingStage:
+    def __init__(self, thresholds: Thresholds) -> None:
+        self._thresholds = thresholds
+
+    def __call__(self, state: TrackingState, seen: Observation) -> tuple[TrackingState, Tracked]:
+        motion = None
+        if state.landmarks is not None and len(state.tracks.ids):
+            motion = camera_motion(state.landmarks, seen.landmarks)
+            if state.landmarks.frame_wh != seen.landmarks.frame_wh:  # tracks keep their place in the picture
+                motion = np.diag([*np.divide(seen.landmarks.frame_wh, state.landmarks.frame_wh), 1])
+        dt_s = seen.frame.t_s - state.t_s
+        tracks, ids = update(state.tracks, seen.people, seen.appearance, dt_s, motion, self._thresholds)
+
+        rows, sightings = np.flatnonzero(ids != NO_TRACK), dict(state.sightings)
+        for row, track in zip(rows.tolist(), ids[rows].tolist(), strict=True):
+            view = View(
+                seen.frame, tuple(seen.people.xyxy[row].tolist()), float(seen.people.score[row]), seen.crops[row]
+            )
+            sightings[track] = sightings[track].extended(view) if track in sightings else Sighting.start(track, view)
+        finished = [sightings.pop(track) for track in sorted(sightings.keys() - set(tracks.ids.tolist()))]
+        return TrackingState(tracks, sightings, seen.landmarks, seen.frame.t_s), Tracked(rows, ids[rows], finished)
