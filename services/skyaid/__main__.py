@@ -1,0 +1,3 @@
+from skyaid.cli import main
+
+main()

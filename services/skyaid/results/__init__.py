@@ -1,0 +1,1 @@
+"""What a job leaves in its folder: the JSON files, crops, CSV, the report and the drawn video."""

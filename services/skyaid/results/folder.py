@@ -1,0 +1,94 @@
+"""A job's folder on disk. Each file in it is whole at every moment, even when the disk fills."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from skyaid.errors import OutputError
+from skyaid.results.records import Result
+
+RESULT, FRAMES, REPORT, TABLE = "result.json", "frames.jsonl", "report.html", "sightings.csv"
+CROPS, VIDEO, RESERVE = "crops", "video", ".reserve"
+OURS = (RESULT, FRAMES, REPORT, TABLE, CROPS, VIDEO, RESERVE)
+RESERVE_BYTES, RESERVE_BYTES_PER_ENTRY = 64_000, 1_600
+
+
+class JobFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._reserved = 0
+
+    @classmethod
+    def check(cls, path: Path, inputs: Iterable[Path], overwrite: bool) -> Self:
+        """Refuses early, and changes nothing."""
+        taken = [path / name for name in OURS if os.path.lexists(path / name)]
+        if taken and not overwrite:
+            raise OutputError(f"{path}: already holds {taken[0].name}. Give another --out, or --overwrite.")
+        if taken and not os.path.lexists(path / FRAMES):
+            raise OutputError(f"{path}: its {taken[0].name} is not from skyaid, so it is kept. Give another --out.")
+        for file in inputs:
+            if any(Path(os.path.realpath(file)).is_relative_to(os.path.realpath(entry)) for entry in taken):
+                raise OutputError(f"{file}: --overwrite would delete this input. Give another --out.")
+        return cls(path)
+
+    def create(self, overwrite: bool) -> None:
+        """Removes an earlier result if asked to, and nothing else that the folder holds."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        for entry in [self.path / name for name in OURS] if overwrite else []:
+            if entry.is_dir() and not entry.is_symlink():
+                shutil.rmtree(entry)
+            else:
+                entry.unlink(missing_ok=True)
+        (self.path / FRAMES).touch(exist_ok=False)  # of two jobs started on one folder, one stops here
+        (self.path / CROPS).mkdir()
+
+    def reserve(self, entries: int) -> None:
+        """Holds back the room that the last result and report will need if the disk fills."""
+        needed = RESERVE_BYTES + RESERVE_BYTES_PER_ENTRY * entries
+        if needed > self._reserved:
+            with (self.path / RESERVE).open("ab") as file:
+                self._reserved += file.write(os.urandom(needed - self._reserved))  # zeros might be compressed away
+
+    def release(self) -> None:
+        (self.path / RESERVE).unlink(missing_ok=True)
+
+    def append_frame(self, record: dict[str, Any]) -> None:
+        path = self.path / FRAMES
+        size = path.stat().st_size
+        try:
+            with path.open("a", encoding="utf-8") as file:
+                file.write(json.dumps(record, separators=(",", ":")) + "\n")
+        except OSError:
+            os.truncate(path, size)
+            raise
+
+    def frames(self) -> Iterator[dict[str, Any]]:
+        with (self.path / FRAMES).open("rb") as file:
+            yield from map(json.loads, file)
+
+    def write_crop(self, track: int, jpeg: bytes) -> str:
+        name = f"{CROPS}/{track:06d}.jpg"
+        with self.replacing(name) as path:
+            path.write_bytes(jpeg)
+        return name
+
+    def write_result(self, result: Result) -> None:
+        with self.replacing(RESULT) as path, path.open("wb") as file:
+            file.write(result.model_dump_json(indent=1).encode())
+            file.flush()
+            os.fsync(file.fileno())
+
+    @contextmanager
+    def replacing(self, name: str) -> Iterator[Path]:
+        """A path to write to, which takes the name only once it is whole."""
+        final = self.path / name
+        draft = final.with_name(f".draft{final.suffix}")
+        try:
+            yield draft
+            draft.replace(final)
+        finally:
+            draft.unlink(missing_ok=True)

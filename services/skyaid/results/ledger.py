@@ -1,0 +1,115 @@
+"""Keeps a job's account, so that a true result can be drawn up at any moment."""
+
+from dataclasses import replace
+from itertools import groupby
+from typing import TypeVar
+
+from skyaid.pipeline.chain import Finished, FrameResult
+from skyaid.pipeline.footage import Footage
+from skyaid.pipeline.local import End, Step
+from skyaid.pipeline.stages import Stages
+from skyaid.results.records import (
+    Coverage,
+    Result,
+    SightingRecord,
+    SourceRecord,
+    model_records,
+    rounded_s,
+    sighting_record,
+)
+from skyaid.settings import Settings
+from skyaid.tracking.sightings import Sighting
+from skyaid.types import Event, Gap
+
+Span = TypeVar("Span", Gap, Event)
+
+
+class Ledger:
+    def __init__(self, footage: list[Footage], stages: Stages, settings: Settings) -> None:
+        self._settings, self._stages = settings, stages
+        self._sources = {
+            one.source.name: SourceRecord(
+                name=one.source.name,
+                kind="photo" if one.source.is_photo else "video",
+                duration_s=rounded_s(one.duration_s),
+            )
+            for one in footage
+        }
+        self._reached_s = dict.fromkeys(self._sources, 0.0)  # for each source that has not ended
+        self._gaps: list[Gap] = []
+        self._events: list[Event] = []
+        self._sightings: dict[int, SightingRecord] = {}
+        self._still_open = Finished([], [])
+        self.unsaved: dict[int, Sighting] = {}  # whose crops are not in the folder yet
+
+    def __len__(self) -> int:
+        """How many entries the result would have."""
+        return sum(map(len, (self._sources, self._gaps, self._events, self._sightings, self._still_open.sightings)))
+
+    def enter(self, step: Step) -> None:
+        item, self._still_open = step.item, step.still_open
+        if isinstance(item, FrameResult):
+            self._close(item.finished)
+            self._sources[item.frame.source].frames_analysed += 1
+            self._reached_s[item.frame.source] = item.frame.t_s
+        elif isinstance(item, End):
+            self._close(step.still_open)
+            self._still_open = Finished([], [])
+            del self._reached_s[item.source]
+        else:
+            self._gaps.append(item)
+
+    def note_open_sightings(self) -> None:
+        """Enters the live tracks as they stand. They are entered again when they end."""
+        self._close(Finished(self._still_open.sightings, []))
+
+    def saved(self, track: int, crop: str) -> None:
+        self._sightings[track].crop = crop
+        del self.unsaved[track]
+
+    def result(self, unfinished_reason: str) -> Result:
+        """Whatever has not been reached is a gap, with this reason."""
+        gaps = self._gaps + [
+            Gap(name, reached_s, self._sources[name].duration_s, unfinished_reason)
+            for name, reached_s in self._reached_s.items()
+        ]
+        order = {name: number for number, name in enumerate(self._sources)}
+        gaps = [_rounded(gap) for gap in sorted(gaps, key=lambda gap: (order[gap.source], gap.start_s))]
+        duration_s = sum(source.duration_s for source in self._sources.values())
+        frames = sum(source.frames_analysed for source in self._sources.values())
+        return Result(
+            status="complete" if not gaps else "partial" if frames or self._reached_s else "failed",
+            mode=self._settings.mode,
+            models=model_records(self._stages),
+            min_score=self._stages.min_score,
+            sources=list(self._sources.values()),
+            coverage=Coverage(
+                duration_s=rounded_s(duration_s),
+                analysed_s=rounded_s(max(duration_s - _lost_s(gaps), 0)),
+                interval_s=self._settings.interval_s,
+                frames_analysed=frames,
+                gaps=gaps,
+            ),
+            sightings=sorted(self._sightings.values(), key=lambda sighting: (-sighting.score, sighting.id)),
+            events=[_rounded(event) for event in self._events + self._still_open.events],
+        )
+
+    def _close(self, finished: Finished) -> None:
+        self._events += finished.events
+        for sighting in finished.sightings:
+            self._sightings[sighting.id], self.unsaved[sighting.id] = sighting_record(sighting), sighting
+
+
+def _rounded(span: Span) -> Span:
+    return replace(span, start_s=rounded_s(span.start_s), end_s=rounded_s(span.end_s))
+
+
+def _lost_s(gaps: list[Gap]) -> float:
+    """Time that two gaps share is counted once."""
+    lost_s = 0.0
+    for _, in_source in groupby(gaps, key=lambda gap: gap.source):
+        until_s = 0.0
+        for gap in in_source:
+            lost_s += max(gap.end_s - max(gap.start_s, until_s), 0)
+            until_s = max(until_s, gap.end_s)
+    return lost_s

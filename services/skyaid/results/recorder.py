@@ -1,0 +1,61 @@
+"""Writes a job's steps to its folder as they come, so that stopping at any moment leaves a true result."""
+
+import time
+
+from skyaid.pipeline.chain import FrameResult
+from skyaid.pipeline.local import Step
+from skyaid.results.folder import JobFolder
+from skyaid.results.ledger import Ledger
+from skyaid.results.records import Result, frame_record
+from skyaid.results.report import write_report
+from skyaid.results.table import write_table
+
+CHECKPOINT_S = 5.0
+CHECKPOINT_SHARE = 0.02  # of the job's time, at most
+UNFINISHED = "the analysis is still running, or was killed before it got here."
+
+
+class Recorder:
+    def __init__(self, folder: JobFolder, ledger: Ledger) -> None:
+        self._folder, self._ledger = folder, ledger
+        self._checkpoint()
+
+    def record(self, step: Step) -> None:
+        if isinstance(step.item, FrameResult):
+            self._folder.append_frame(frame_record(step.item))
+        self._ledger.enter(step)
+        self._folder.reserve(len(self._ledger))
+        self._save_crops()
+        if time.monotonic() >= self._due:
+            self._checkpoint()
+
+    def finish(self, unfinished_reason: str) -> tuple[Result, OSError | None]:
+        """The result, and what kept any crop, the report or the table from being written whole."""
+        self._folder.release()
+        self._ledger.note_open_sightings()
+        self._folder.write_result(result := self._ledger.result(unfinished_reason))
+        try:
+            # On a full disk the reserve is enough for these, with the crops linked and not embedded.
+            write_report(self._folder, result, embedded_crops=0)
+            write_table(self._folder, result)
+            self._save_crops()
+            self.publish(whole := self._ledger.result(unfinished_reason))
+        except OSError as error:
+            return result, error
+        return whole, None
+
+    def publish(self, result: Result) -> None:
+        self._folder.write_result(result)
+        write_table(self._folder, result)
+        write_report(self._folder, result)
+
+    def _checkpoint(self) -> None:
+        started = time.monotonic()
+        self._ledger.note_open_sightings()
+        self._save_crops()
+        self._folder.write_result(self._ledger.result(UNFINISHED))
+        self._due = started + max(CHECKPOINT_S, (time.monotonic() - started) / CHECKPOINT_SHARE)
+
+    def _save_crops(self) -> None:
+        for track, sighting in list(self._ledger.unsaved.items()):
+            self._ledger.saved(track, self._folder.write_crop(track, sighting.best.crop.jpeg))

@@ -1,0 +1,108 @@
+"""The shapes of result.json and frames.jsonl."""
+
+from dataclasses import asdict
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from skyaid.pipeline.chain import FrameResult
+from skyaid.pipeline.stages import Stages
+from skyaid.tracking.sightings import Sighting
+from skyaid.types import Event, Gap, Mode, Person
+
+
+class SourceRecord(BaseModel):
+    name: str
+    kind: Literal["video", "photo"]
+    duration_s: float
+    frames_analysed: int = 0
+    video: str | None = None  # the drawn copy
+
+
+class Coverage(BaseModel):
+    duration_s: float
+    analysed_s: float
+    interval_s: float  # the longest time between analysed frames, where the footage has them; 0 is every frame
+    frames_analysed: int
+    gaps: list[Gap]
+
+
+class SightingRecord(BaseModel):
+    id: int  # its `track` in frames.jsonl
+    score: float
+    source: str
+    first_s: float
+    last_s: float
+    frames: int
+    best_index: int
+    best_s: float
+    box: list[float]  # xyxy in the best frame
+    crop: str | None  # None only if the disk was full
+    crop_box: list[float]  # as shares of the crop
+    review: None = None
+    position: None = None
+
+
+class ModelRecord(BaseModel):
+    name: str
+    sha256: str | None = None
+    basis: str | None = None
+
+
+class Result(BaseModel):
+    format: Literal[1] = 1
+    status: Literal["complete", "partial", "failed"]
+    mode: Mode
+    models: dict[str, ModelRecord]
+    min_score: float
+    sources: list[SourceRecord]
+    coverage: Coverage
+    sightings: list[SightingRecord]  # best first
+    events: list[Event]
+
+
+def model_records(stages: Stages) -> dict[str, ModelRecord]:
+    records = {role: ModelRecord(**model.manifest.model_dump()) for role, model in stages.models.items()}
+    return records | ({"depth": ModelRecord(name="geometry")} if stages.assist else {})
+
+
+def sighting_record(sighting: Sighting) -> SightingRecord:
+    best = sighting.best
+    return SightingRecord(
+        id=sighting.id,
+        score=round(sighting.score, 4),
+        source=best.frame.source,
+        first_s=rounded_s(sighting.first_s),
+        last_s=rounded_s(sighting.last_s),
+        frames=sighting.frames,
+        best_index=best.frame.index,
+        best_s=rounded_s(best.frame.t_s),
+        box=[round(value, 1) for value in best.box],
+        crop=None,
+        crop_box=[round(value, 4) for value in best.crop.box],
+    )
+
+
+def frame_record(result: FrameResult) -> dict[str, Any]:
+    return asdict(result.frame) | {
+        "t_s": rounded_s(result.frame.t_s),
+        "people": [_person_record(person) for person in result.people],
+        "awareness": asdict(result.awareness) if result.awareness else None,
+        "awareness_reason": result.awareness_reason,
+    }
+
+
+def rounded_s(t_s: float) -> float:
+    return round(t_s, 6)
+
+
+def _person_record(person: Person) -> dict[str, Any]:
+    joints = None if person.keypoints is None else person.keypoints.tolist()
+    return {
+        "box": [round(value, 1) for value in person.xyxy.tolist()],
+        "score": round(person.score, 4),
+        "track": person.track,
+        "role": person.role,
+        "keypoints": joints and [[round(x, 1), round(y, 1), round(score, 3)] for x, y, score in joints],
+        "depth": person.depth and round(person.depth, 3),
+    }

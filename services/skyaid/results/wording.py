@@ -1,0 +1,29 @@
+"""Phrases that the report, the drawn video and the terminal share."""
+
+from skyaid.results.records import Result
+
+LEVEL_NAMES = ("unaware", "notices", "understands", "anticipates")
+NOT_CLEARED = "No sighting does not clear an area: people who are hidden, very small or briefly in view can be missed."
+
+
+def clock(t_s: float) -> str:
+    """1:05.2, or 1:01:05.2."""
+    minutes, tenths = divmod(round(t_s * 10), 600)
+    hours, minutes = divmod(minutes, 60)
+    return (f"{hours}:{minutes:02d}" if hours else f"{minutes}") + f":{tenths / 10:04.1f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def what_was_analysed(result: Result) -> str:
+    coverage, parts = result.coverage, []
+    photos = [source.frames_analysed for source in result.sources if source.kind == "photo"]
+    if len(photos) < len(result.sources):
+        rate = f"at most {coverage.interval_s:g} s apart" if coverage.interval_s else "skipping none"
+        frames = counted(coverage.frames_analysed - sum(photos), "frame")
+        parts.append(f"{clock(coverage.analysed_s)} of {clock(coverage.duration_s)} of video ({frames}, {rate})")
+    if photos:
+        parts.append(f"{sum(photos):,} of {counted(len(photos), 'photo')}")
+    return f"Analysed {' and '.join(parts)}."
