@@ -1,0 +1,1 @@
+"""The graph autoencoder and the transformer, and the simulator that teaches them."""

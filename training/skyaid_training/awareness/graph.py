@@ -1,0 +1,50 @@
+"""The two-layer GCN autoencoder over bystander, instructor, patient and drone.
+
+The paper's propagation on a complete graph gives all four nodes one embedding, and forgets who is who. Here each
+node's own features pass through weights of their own, edges weaken with distance, and the decoder rebuilds the
+nodes' features and not the adjacency, which would be all ones.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch_geometric.nn import DenseGCNConv
+
+from skyaid.graph.nodes import NODE_FEATURES, NODES, POSITION, PRESENT
+
+HIDDEN, EMBEDDING = 16, 8
+POSITION_WEIGHT = 12.0  # six numbers place a node and 51 pose it; unweighted, the embedding would drop the place
+
+
+class PerNode(nn.Module):
+    """A linear layer with separate weights for each node."""
+
+    def __init__(self, size_in: int, size_out: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(len(NODES), size_in, size_out) / size_in**0.5)
+        self.bias = nn.Parameter(torch.full((len(NODES), size_out), 0.1))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.einsum("bnf,nfg->bng", x, self.weight) + self.bias
+
+
+class GraphAutoencoder(nn.Module):
+    """Nodes [N, 4, F] -> embedding [N, 4, EMBEDDING]."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        sizes = ((NODE_FEATURES, HIDDEN), (HIDDEN, EMBEDDING))
+        self.own = nn.ModuleList(PerNode(*size) for size in sizes)
+        self.neighbours = nn.ModuleList(DenseGCNConv(*size, bias=False) for size in sizes)
+        self.decoder = nn.Sequential(PerNode(EMBEDDING, 32), nn.ReLU(), PerNode(32, NODE_FEATURES))
+
+    def forward(self, nodes: Tensor) -> Tensor:
+        present, position = nodes[..., PRESENT, None], nodes[..., POSITION]
+        distance = (position[:, :, None] - position[:, None]).square().sum(dim=3).sqrt()
+        adjacency = torch.exp(-distance) * present * present.transpose(1, 2) * (1 - torch.eye(len(NODES)))
+        hidden = torch.relu(self.own[0](nodes) + self.neighbours[0](nodes, adjacency, add_loop=False)) * present
+        # No ReLU here: at a width of eight, it leaves dead units that the embedding cannot spare.
+        return (self.own[1](hidden) + self.neighbours[1](hidden, adjacency, add_loop=False)) * present
+
+    def loss(self, nodes: Tensor) -> Tensor:
+        weight = torch.cat([torch.full((6,), POSITION_WEIGHT), torch.tensor([1, 1, 0.1]).repeat(17)])
+        return ((self.decoder(self(nodes)) - nodes).square() * weight * nodes[..., PRESENT, None]).mean()

@@ -1,0 +1,1 @@
+"""Labelled images, and the augmentation that the detector and the pose network share."""

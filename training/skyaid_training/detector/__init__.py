@@ -1,0 +1,1 @@
+"""The RetinaNet that finds people and drones."""

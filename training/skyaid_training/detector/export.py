@@ -1,0 +1,61 @@
+"""Exports a trained detector to the `detector/1` contract, with thresholds chosen on the `tune` slice."""
+
+import copy
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from skyaid.models.folders import Model
+from skyaid.models.manifest import DetectorManifest
+from skyaid.models.runner import CpuRunner
+from skyaid_training.data.coco import read_coco
+from skyaid_training.detector.evaluate import FLOOR, Curve, evaluate_detector
+from skyaid_training.detector.retinanet import RetinaNet
+from skyaid_training.detector.scenes import Scenes
+from skyaid_training.export import CALIBRATION_IMAGES, image_model, to_onnx, write_manifest
+from skyaid_training.fit import load_average
+from skyaid_training.recipe import DetectorRecipe
+
+RECALL_WEIGHT = 2.0  # the beta of the F-score that sets min_score: a missed person is the worst fault
+
+
+class Served(nn.Module):
+    def __init__(self, network: RetinaNet) -> None:
+        super().__init__()
+        self.network = copy.deepcopy(network)
+        self.network.untie()
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        boxes, logits = self.network(pixels)
+        return boxes, logits.sigmoid()
+
+
+def export_detector(recipe: DetectorRecipe, data: Path, run: Path, folder: Path, int8: bool) -> Model[DetectorManifest]:
+    network = RetinaNet(recipe.backbone, recipe.width)
+    load_average(network, run)
+    axes = {axis: 32 * torch.export.Dim(name) for axis, name in ((1, "rows"), (2, "columns"))}
+    graph = to_onnx(Served(network), torch.zeros(2, 96, 128, 3, dtype=torch.uint8), ["pixels", "boxes", "scores"], axes)
+    scenes, rng = Scenes(recipe, data), np.random.default_rng(recipe.schedule.seed)
+    calibration = [scenes.tile(rng)[0] for _ in range(CALIBRATION_IMAGES)] if int8 else None
+    common = image_model(recipe, network, graph, calibration, folder)
+    model = Model(DetectorManifest(**common, min_score=FLOOR, follow_score=FLOOR, sure_score=FLOOR), folder)
+
+    runner, slices = CpuRunner(model), [read_coco(data / source.name, "tune") for source in recipe.sources]
+    curves = [evaluate_detector(runner, samples) for samples in slices if samples and samples[0].people_labelled]
+    min_score = best_threshold(curves, RECALL_WEIGHT)
+    return write_manifest(
+        model, min_score=min_score, follow_score=round(0.6 * min_score, 2), sure_score=best_threshold(curves, 0.7)
+    )
+
+
+def best_threshold(curves: list[Curve], beta: float) -> float:
+    """The score with the best F-beta over all the sets' boxes."""
+
+    def f_score(threshold: float) -> float:
+        hits = sum(int(curve.hit[curve.score >= threshold].sum()) for curve in curves)
+        kept = sum(int((curve.score >= threshold).sum()) for curve in curves)
+        return hits / max(beta**2 * sum(curve.targets for curve in curves) + kept, 1)
+
+    return max((np.arange(10, 91) / 100).tolist(), key=f_score)

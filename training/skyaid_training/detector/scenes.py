@@ -1,0 +1,157 @@
+"""Training tiles for the detector: mosaics of turned, scaled and relit crops, with people pasted in and hidden."""
+
+from itertools import pairwise
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from skyaid_training.data.augment import blend, foliage, log_uniform, moved, relight, view, warp
+from skyaid_training.data.coco import Sample, read_coco
+from skyaid_training.detector.cutouts import cutouts
+from skyaid_training.detector.psych import human_sigma_px
+from skyaid_training.recipe import DetectorRecipe, Source
+
+# A label is a row: x1, y1, x2, y2, kind, visibility in percent, tile pixels per source pixel.
+PERSON, DRONE, IGNORE, PEOPLE_UNLABELLED = 0, 1, 2, 3
+KIND, VISIBILITY, SCALE = 4, 5, 6
+MIN_SIZE_PX = 7
+MIN_SHARE_IN_TILE = 0.3
+
+# A person fills a box less than a rectangle does and more than an ellipse, so this outline is what gets turned.
+_ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+OUTLINE = np.sign(_CIRCLE) * np.abs(_CIRCLE) ** 0.8
+
+
+class Scenes:
+    def __init__(self, recipe: DetectorRecipe, data: Path) -> None:
+        self.size_px = recipe.tile_px
+        self.sources = recipe.sources
+        self.samples = [read_coco(data / source.name, "fit") for source in self.sources]
+        self.shares = np.array([source.share for source in self.sources]) / sum(s.share for s in self.sources)
+        # Crowded images are drawn more often, though less than in proportion.
+        weights = [np.array([(1.0 + len(sample.xyxy)) ** 0.4 for sample in samples]) for samples in self.samples]
+        self.weights = [weight / weight.sum() for weight in weights]
+        everything = [sample for samples in self.samples for sample in samples]
+        self.cutouts = cutouts(everything)
+        self.clutter = [sample for sample in everything if not len(sample.xyxy) and sample.people_labelled]
+        self.ground = [
+            sample for samples in self.samples if not any(len(s.xyxy) for s in samples) for sample in samples
+        ]
+
+    def tile(self, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+        """uint8 RGB [S, S, 3], and rows of x1, y1, x2, y2, kind, sigma_px."""
+        size = self.size_px
+        xs, ys = ([0, int(size * rng.uniform(0.35, 0.65)), size] if rng.random() < 0.35 else [0, size] for _ in "xy")
+        tile, rows = np.empty((size, size, 3), np.uint8), []
+        for x1, x2 in pairwise(xs):
+            for y1, y2 in pairwise(ys):
+                tile[y1:y2, x1:x2], labels = self._cell((x2 - x1, y2 - y1), rng)
+                labels[:, :4] += (x1, y1, x1, y1)
+                rows.append(labels)
+        labels = np.vstack(rows)
+        source_px = (labels[:, 2:4] - labels[:, :2]).max(axis=1) / labels[:, SCALE]
+        sigma_px = human_sigma_px(source_px, labels[:, VISIBILITY]) * labels[:, SCALE] * (labels[:, KIND] == PERSON)
+        return tile, np.column_stack([labels[:, :5], sigma_px]).astype(np.float32)
+
+    def _cell(self, size_wh: tuple[int, int], rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+        index = rng.choice(len(self.sources), p=self.shares)
+        source, samples = self.sources[index], self.samples[index]
+        sample = samples[rng.choice(len(samples), p=self.weights[index])]
+        rgb, labels = _crop(sample, source, size_wh, rng)
+        if not sample.people_labelled:
+            labels = np.vstack([labels, [0, 0, *size_wh, PEOPLE_UNLABELLED, 100, 1]])
+        if self.cutouts and rng.random() < source.paste:
+            for _ in range(rng.integers(1, 6)):
+                labels = self._paste(rgb, labels, rng)
+        if self.ground:
+            for label in labels[:8]:
+                if label[KIND] == PERSON and label[VISIBILITY] == 100 and rng.random() < source.hide:
+                    self._hide(rgb, label, rng)
+        return relight(rgb, rng), labels
+
+    def _paste(self, rgb: np.ndarray, labels: np.ndarray, rng: Generator) -> np.ndarray:
+        """Lays one cut-out on free ground. Some are decoys with the same edges, so that edges alone earn nothing."""
+        cutout = self.cutouts[rng.integers(len(self.cutouts))]
+        size_px = min(log_uniform(rng, 16, 120), 0.7 * min(rgb.shape[:2]))
+        side, shape_wh = int(size_px * 1.3), np.array(cutout.mask.shape[::-1])
+        x, y = (int(rng.integers(limit - side)) for limit in rgb.shape[1::-1])
+        if ((labels[:, 0] < x + side) & (labels[:, 2] > x) & (labels[:, 1] < y + side) & (labels[:, 3] > y)).any():
+            return labels
+        scale, stretch = size_px / shape_wh.max(), log_uniform(rng, 0.95, 1.2)
+        matrix = view(shape_wh / 2, np.full(2, side / 2), scale, rng.uniform(0, 360), rng.random() < 0.5, stretch)
+        decoy = bool(self.clutter) and rng.random() < 0.3
+        if decoy:
+            mask = np.zeros((side, side), np.uint8)
+            axes = (int(size_px * rng.uniform(0.1, 0.4)), int(size_px * rng.uniform(0.1, 0.4)))
+            cv2.ellipse(mask, (side // 2, side // 2), axes, rng.uniform(0, 180), 0, 360, 255, -1)
+            alpha = mask / 255 * foliage((side, side), 0.75, rng)
+            layer = relight(_texture(self.clutter, side, side, rng), rng)
+        else:
+            alpha = warp(cutout.mask, matrix, (side, side), fill=0) / 255
+            layer = relight(warp(cutout.rgb, matrix, (side, side)), rng)
+        alpha = cv2.GaussianBlur(alpha, (0, 0), rng.uniform(0.3, 0.8))
+        patch = rgb[y : y + side, x : x + side]
+        shadow = np.roll(alpha, (rng.uniform(-0.07, 0.07, 2) * size_px).astype(int), axis=(0, 1))
+        blend(patch, np.zeros_like(layer), shadow * rng.uniform(0, 0.6))
+        blend(patch, layer, alpha)
+        left, top, width, height = cv2.boundingRect((alpha > 0.4).astype(np.uint8))
+        if decoy or not width:
+            return labels
+        return np.vstack([[x + left, y + top, x + left + width, y + top + height, PERSON, 100, 1], labels])
+
+    def _hide(self, rgb: np.ndarray, label: np.ndarray, rng: Generator) -> None:
+        """Grows vegetation over one person and a little beyond, and records how much stays visible."""
+        x1, y1, x2, y2 = label[:4].astype(int)
+        if min(x2 - x1, y2 - y1) < 10:
+            return
+        pad = max(x2 - x1, y2 - y1) // 3
+        left, top = max(x1 - pad, 0), max(y1 - pad, 0)
+        patch = rgb[top : y2 + pad, left : x2 + pad]
+        height, width = patch.shape[:2]
+        fade = np.minimum(np.outer(np.hanning(height), np.hanning(width)) * 8, 1)
+        alpha = foliage((height, width), rng.uniform(0.15, 0.6), rng) * fade
+        visible = 1 - alpha[y1 - top : y2 - top, x1 - left : x2 - left].mean()
+        if visible > 0.3:
+            blend(patch, _texture(self.ground, width, height, rng), alpha)
+            label[VISIBILITY] = 100 * visible
+
+
+def _texture(samples: list[Sample], width: int, height: int, rng: Generator) -> np.ndarray:
+    rgb = samples[rng.integers(len(samples))].rgb
+    x, y = rng.integers(max(rgb.shape[1] - width, 1)), rng.integers(max(rgb.shape[0] - height, 1))
+    return cv2.resize(rgb[y : y + height, x : x + width], (width, height))
+
+
+def _crop(sample: Sample, source: Source, size_wh: tuple[int, int], rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    scale, cell = log_uniform(rng, *source.scale), np.array(size_wh, float)
+    if rng.random() >= source.turn:
+        angle_deg = rng.normal(0, 3) * (rng.random() < 0.4)
+    else:
+        angle_deg = (
+            rng.choice([90, 270, 90, 270, 180]) + rng.normal(0, 4) if rng.random() < 0.6 else rng.uniform(0, 360)
+        )
+    image_wh, reach = np.array(sample.rgb.shape[1::-1], float), cell.min() / 2 / scale
+    targets = sample.xyxy[~sample.ignore]
+    if len(targets) and rng.random() < 0.8:
+        centre = targets[rng.integers(len(targets))].reshape(2, 2).mean(axis=0) + rng.uniform(-0.7, 0.7, 2) * reach
+    else:
+        centre = rng.uniform(0, image_wh)
+    edge = np.minimum(0.9 * reach, image_wh / 2)
+    centre = np.clip(centre, edge, image_wh - edge)
+    matrix = view(centre, cell / 2, scale, angle_deg, rng.random() < 0.5, log_uniform(rng, 0.9, 1.11))
+
+    middle, half = (sample.xyxy[:, :2] + sample.xyxy[:, 2:]) / 2, (sample.xyxy[:, 2:] - sample.xyxy[:, :2]) / 2
+    points = np.concatenate([middle[:, None] + half[:, None] * OUTLINE, sample.keypoints[..., :2]], axis=1)
+    used = np.hstack([np.ones((len(middle), len(OUTLINE)), bool), sample.keypoints[..., 2] == 2])
+    points = moved(np.where(used[..., None], points, middle[:, None]), matrix)
+    whole = np.hstack([points.min(axis=1), points.max(axis=1)])
+    xyxy = np.clip(whole, 0, np.tile(cell, 2))
+    wh = xyxy[:, 2:] - xyxy[:, :2]
+    share = wh.prod(axis=1) / np.maximum((whole[:, 2:] - whole[:, :2]).prod(axis=1), 1e-6)
+    unclear = sample.ignore | (share < MIN_SHARE_IN_TILE) | (wh.max(axis=1) < MIN_SIZE_PX)
+    kind = np.where(unclear, IGNORE, sample.class_id)
+    labels = np.column_stack([xyxy, kind, sample.visibility, np.full(len(kind), scale)])
+    return warp(sample.rgb, matrix, size_wh), rng.permutation(labels[wh.min(axis=1) > 1])

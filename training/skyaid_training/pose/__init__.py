@@ -1,0 +1,1 @@
+"""The top-down network that places 17 keypoints on a crop."""

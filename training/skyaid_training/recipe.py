@@ -1,0 +1,92 @@
+"""A recipe is a TOML file that fixes one training run: data, network, schedule and seed."""
+
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, TypeAdapter, ValidationError
+
+from skyaid.errors import SettingsError
+from skyaid_training.detector.psych import BoxLoss
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Schedule(Strict):
+    steps: PositiveInt
+    batch: PositiveInt
+    rate: PositiveFloat
+    backbone_rate: PositiveFloat
+    weight_decay: float = 0.05
+    seed: int = 0
+
+
+class DataSet(Strict):
+    name: str
+    credit: str
+    terms: str
+
+
+class Source(DataSet):
+    share: PositiveFloat
+    scale: tuple[PositiveFloat, PositiveFloat]
+    turn: Share  # crops turned far from upright
+    paste: Share = 0  # crops that get cut-out people
+    hide: Share = 0  # people that get vegetation over them
+
+
+class ImageRecipe(Strict):
+    name: str
+    terms: str
+    backbone: str
+    pretrained: bool = True
+    width: PositiveInt
+    schedule: Schedule
+
+
+class DetectorRecipe(ImageRecipe):
+    role: Literal["detector"]
+    tile_px: int = Field(gt=0, multiple_of=32)
+    box_loss: BoxLoss = "stabilised"
+    sources: list[Source]
+
+
+class PoseRecipe(ImageRecipe):
+    role: Literal["pose"]
+    crop_px: int = Field(gt=0, multiple_of=32)
+    turn: Share
+    sources: list[DataSet]
+
+
+class AwarenessRecipe(Strict):
+    role: Literal["awareness"]
+    name: str
+    participants: int = Field(ge=10)
+    graph_epochs: PositiveInt = 50
+    epochs: PositiveInt = 100
+    patience: PositiveInt = 5
+    seed: int = 0
+
+
+Recipe = DetectorRecipe | PoseRecipe | AwarenessRecipe
+RECIPE: TypeAdapter[Recipe] = TypeAdapter(Annotated[Recipe, Field(discriminator="role")])
+
+
+def read_recipe(name_or_path: str) -> Recipe:
+    """A bundled recipe by name, or any recipe by its path."""
+    bundled = files(__package__) / "recipes" / f"{name_or_path}.toml"
+    try:
+        text = (bundled if bundled.is_file() else Path(name_or_path)).read_text(encoding="utf-8-sig")
+        return RECIPE.validate_python(tomllib.loads(text))
+    except OSError as error:
+        raise SettingsError(f"{name_or_path}: {error.strerror}. Use detector, pose, awareness or a path.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{name_or_path}: {error}") from error
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise SettingsError(f"{name_or_path}: {'.'.join(map(str, fault['loc'][1:]))}: {fault['msg']}") from error
