@@ -13,6 +13,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel
 
+from skyaid_training.optimiser import Optimiser
 from skyaid_training.recipe import Schedule
 
 log = logging.getLogger(__name__)
@@ -28,13 +29,13 @@ Loss = Callable[[tuple[Tensor, Tensor], list[Tensor]], dict[str, Tensor]]
 
 def fit(model: nn.Module, example: Example, loss: Loss, schedule: Schedule, run: Path) -> None:
     """Trains to the schedule's end, from the run's checkpoint if it has one."""
+    torch.set_flush_denormal(True)
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     half = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
     model.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     average = AveragedModel(model, avg_fn=_running_average, use_buffers=True)
-    optimiser = _optimiser(model, schedule)
-    rates = [group["lr"] for group in optimiser.param_groups]
-    parts: dict[str, nn.Module | torch.optim.Optimizer] = {"model": model, "average": average, "optimiser": optimiser}
+    optimiser = Optimiser(model, schedule)
+    parts: dict[str, nn.Module | Optimiser] = {"model": model, "average": average, "optimiser": optimiser}
     done = 0
     if (run / CHECKPOINT).exists():
         saved = torch.load(run / CHECKPOINT, map_location=device)
@@ -45,17 +46,15 @@ def fit(model: nn.Module, example: Example, loss: Loss, schedule: Schedule, run:
         _keep_depthwise_in_float(model)
     history, started = [], time.monotonic()
     for step in range(done + 1, schedule.steps + 1):
-        for group, rate in zip(optimiser.param_groups, rates, strict=True):
-            group["lr"] = rate * min(step / WARM_UP_STEPS, 1) * _decay(step / schedule.steps)
         rng = np.random.default_rng([schedule.seed, step])
         pixels, labels = zip(*(example(rng) for _ in range(schedule.batch)), strict=True)
         with torch.autocast(device.type, torch.bfloat16, enabled=half):
             outputs = model(torch.from_numpy(np.stack(pixels)).to(device))
         losses = loss(outputs, [torch.from_numpy(label).to(device) for label in labels])
-        optimiser.zero_grad()
+        model.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         nn.utils.clip_grad_norm_(model.parameters(), 10.0, error_if_nonfinite=True)
-        optimiser.step()
+        optimiser.step(min(step / WARM_UP_STEPS, 1) * _decay(step / schedule.steps))
         average.update_parameters(model)
         history.append([value.item() for value in losses.values()])
         if step % REPORT_STEPS == 0 or step == schedule.steps:
@@ -96,15 +95,3 @@ def _running_average(average: Tensor, current: Tensor, count: Tensor | int) -> T
     if not average.is_floating_point():
         return current
     return torch.lerp(current, average, min(AVERAGE_DECAY, (1 + int(count)) / (10 + int(count))))
-
-
-def _optimiser(model: nn.Module, schedule: Schedule) -> torch.optim.AdamW:
-    groups: dict[tuple[float, float], list[nn.Parameter]] = {}
-    for name, parameter in model.named_parameters():
-        rate = schedule.backbone_rate if ".backbone." in name else schedule.rate
-        groups.setdefault((rate, schedule.weight_decay * (parameter.ndim > 1)), []).append(parameter)
-    return torch.optim.AdamW(
-        [{"params": params, "lr": rate, "weight_decay": decay} for (rate, decay), params in groups.items()],
-        betas=(0.9, 0.99),
-        fused=True,
-    )

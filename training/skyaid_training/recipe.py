@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, TypeAdapter, ValidationError
 
-from skyaid.errors import SettingsError
+from skyaid.errors import SettingsError, first_fault
 from skyaid_training.detector.psych import BoxLoss
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -88,5 +88,4 @@ def read_recipe(name_or_path: str) -> Recipe:
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"{name_or_path}: {error}") from error
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise SettingsError(f"{name_or_path}: {'.'.join(map(str, fault['loc'][1:]))}: {fault['msg']}") from error
+        raise SettingsError(f"{name_or_path}: {first_fault(error)}") from error

@@ -11,6 +11,7 @@ from skyaid_training.detector.scenes import DRONE, IGNORE, KIND, PEOPLE_UNLABELL
 from skyaid_training.pyramid import STRIDES
 
 LEVEL_RANGE_PX = ((0, 96), (40, 200), (96, 1e4))  # the longer side of the boxes that each level may answer for
+LEVEL_WEIGHT = (1.0, 2.5, 4.0)  # a tile holds a crowd of small people or one large, who would be drowned out
 MIN_REACH_PX = 6.5  # so that a person thinner than a cell still has anchors
 ANCHORS_PER_BOX = 8
 BOX_WEIGHT = 2.0
@@ -26,16 +27,19 @@ class DetectorLoss:
         self.box_loss = box_loss
         levels = [cell_centres(tile_px // stride, tile_px // stride, stride) for stride in STRIDES]
         self.centres = torch.cat(levels)
-        self.range_px = torch.tensor(LEVEL_RANGE_PX).repeat_interleave(torch.tensor([len(c) for c in levels]), dim=0)
+        cells = torch.tensor([len(level) for level in levels])
+        self.range_px = torch.tensor(LEVEL_RANGE_PX).repeat_interleave(cells, dim=0)
+        self.weight = torch.tensor(LEVEL_WEIGHT).repeat_interleave(cells)[:, None]
 
     def __call__(self, outputs: tuple[Tensor, Tensor], labels: list[Tensor]) -> dict[str, Tensor]:
         boxes, logits = outputs
         matches = [self._match(*image) for image in zip(boxes.detach(), logits.detach(), labels, strict=True)]
         target, counted, truth = (torch.stack(part) for part in zip(*matches, strict=True))
-        total = target.sum().clamp(min=1)
+        weight = self.weight.to(target.device)
+        total = (target * weight).sum().clamp(min=1)
         focal = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
-        focal = focal * (logits.sigmoid() - target).square() * counted
-        quality = target.amax(dim=2)
+        focal = focal * (logits.sigmoid() - target).square() * counted * weight
+        quality = (target * weight).amax(dim=2)
         hit = quality > 0
         fit = generalized_box_iou_loss(boxes[hit], truth[hit][:, :4])
         fit = psych_loss(self.box_loss, fit, boxes[hit], truth[hit][:, :4], truth[hit][:, 5])
