@@ -17,7 +17,7 @@ def _unpack(packed: dict[str, Any]) -> np.ndarray:
     return np.frombuffer(base64.b64decode(packed["data"]), packed["dtype"]).reshape(packed["shape"])
 
 
-Array = Annotated[np.ndarray, PlainSerializer(_pack), PlainValidator(_unpack)]
+Array = Annotated[np.ndarray, PlainValidator(_unpack), PlainSerializer(_pack)]
 """An array inside a stage's state, which pydantic can save and restore exactly, without pickle."""
 
 Role = Literal["bystander", "patient", "instructor"]

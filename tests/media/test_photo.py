@@ -36,7 +36,7 @@ def test_exif_orientation_gives_upright_pixels(tmp_path, suffix, orientation, st
 def test_colour_modes_give_the_plain_picture(tmp_path, mode, suffix):
     image = Image.fromarray(RGB)
     (image.quantize() if mode == "P" else image.convert(mode)).save(path := tmp_path / f"photo.{suffix}")
-    assert difference(read(path), RGB) < 5
+    assert difference(read(path), RGB) < (10 if mode == "P" else 1)  # a palette has only 256 colours
 
 
 @pytest.mark.parametrize(

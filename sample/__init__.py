@@ -1,0 +1,1 @@
+"""Sample footage for the demo, the tests and the benchmark, composed from a photo of real people."""

@@ -1,0 +1,68 @@
+"""Checks on real footage that no model was trained or tuned on."""
+
+import motmetrics
+import numpy as np
+import pytest
+
+from jobs import frames_in, result_in
+from skyaid.boxes import iou
+from skyaid.job import analyze
+from skyaid.settings import Settings
+
+
+def xyxy(xywh):
+    return np.concatenate([xywh[..., :2], xywh[..., :2] + xywh[..., 2:]], axis=-1)
+
+
+def boxes_in(frame):
+    return np.array([person["box"] for person in frame["people"]]).reshape(-1, 4)
+
+
+def test_the_patient_and_the_bystander_are_told_apart_and_assessed(data, tmp_path, record_property):
+    analyze([data / "video/patient_and_bystander.mp4"], tmp_path, Settings(mode="assist"))
+
+    def right(frame):
+        cast = {person["role"]: person for person in frame["people"] if person["keypoints"] and person["depth"]}
+        if not (frame["awareness"] and {"patient", "bystander"} <= cast.keys()):
+            return False
+        (x1, y1, x2, y2), (_, top, _, bottom) = cast["patient"]["box"], cast["bystander"]["box"]
+        lying, standing = (y1 + y2) / 2 > 360 and x2 - x1 > 250, (top + bottom) / 2 < 300 and bottom - top > 150
+        return lying and standing and cast["patient"]["depth"] < cast["bystander"]["depth"]
+
+    record_property("share", share := np.mean([right(frame) for frame in frames_in(tmp_path) if frame["t_s"] > 3]))
+    assert share >= 0.8
+
+
+def test_the_walker_is_one_sighting_in_the_top_three(data, tmp_path, record_property):
+    analyze([data / "video/drone_walker.mp4"], tmp_path)
+    truth, frames = xyxy(np.loadtxt(data / "video/drone_walker.gt.txt", delimiter=",")), frames_in(tmp_path)
+    hits = [{p["track"] for p in f["people"] if iou(np.array(p["box"]), truth[f["index"]]) >= 0.3} for f in frames]
+    ranking = [sighting["id"] for sighting in result_in(tmp_path)["sightings"]]
+    record_property("share", share := np.mean([bool(tracks) for tracks in hits]))
+    record_property("ranks", ranks := [ranking.index(track) + 1 for track in set().union(*hits)])
+    assert share >= 0.9
+    assert len(ranks) == 1
+    assert ranks[0] <= 3
+
+
+def test_identities_on_pets09(data, tmp_path, record_property):
+    analyze([data / "video/pets09.avi"], tmp_path, Settings(every_frame=True))
+    truth, frames = np.loadtxt(data / "video/pets09.gt.txt", delimiter=","), frames_in(tmp_path)
+    accumulator = motmetrics.MOTAccumulator(auto_id=True)
+    for frame in frames:
+        rows = truth[(truth[:, 0] == frame["index"] + 1) & (truth[:, 6] == 1)]
+        overlap = iou(xyxy(rows[:, 2:6])[:, None], boxes_in(frame))
+        tracks = [person["track"] for person in frame["people"]]
+        accumulator.update(rows[:, 1].astype(int), tracks, np.where(overlap >= 0.5, 1 - overlap, np.nan))
+    scores = motmetrics.metrics.create().compute(accumulator, metrics=["idf1", "mota"]).iloc[0]
+    record_property("scores", scores.round(3).to_dict())
+    assert len(frames) == 795
+    assert scores["idf1"] >= 0.65
+
+
+@pytest.mark.parametrize("name", ["pets09.avi", "fall_side.mp4", "fall_backward.mp4"])
+def test_awareness_is_null_without_both_a_patient_and_a_bystander(data, tmp_path, name):
+    analyze([data / "video" / name], tmp_path, Settings(mode="assist"))
+    frames = frames_in(tmp_path)
+    assert [frame["t_s"] for frame in frames if frame["awareness"] or not frame["awareness_reason"]] == []
+    assert result_in(tmp_path)["events"] == []

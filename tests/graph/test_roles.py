@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from skyaid.depth.stage import depth_from_geometry
+from skyaid.graph.nodes import node_features
+from skyaid.graph.posture import down_evidence
+from skyaid.graph.roles import RoleState, assign_roles
+from skyaid.types import Person
+
+# Head, shoulders, elbows, wrists, hips, knees and ankles, seen from the side.
+STANDING = [(0, 0), (0, 25), (5, 55), (10, 80), (0, 80), (0, 125), (0, 170)]
+BENDING = [(75, 85), (55, 75), (55, 105), (55, 130), (0, 80), (5, 125), (0, 170)]
+ALL_FOURS = [(80, 110), (55, 115), (55, 145), (55, 170), (0, 120), (0, 165), (-45, 168)]
+SITTING = [(0, 85), (0, 110), (10, 135), (30, 150), (0, 165), (45, 160), (90, 168)]
+LYING = [(y, 160 + x) for x, y in STANDING]
+KNEES_UP = [(0, 160), (25, 160), (55, 165), (80, 165), (80, 160), (110, 125), (140, 165)]
+HEAD_DOWN = [(x, 170 - y) for x, y in STANDING]
+
+
+def person(track, joints, x=0, score=0.8):
+    xy = np.repeat(np.array(joints, float), [5, 2, 2, 2, 2, 2, 2], axis=0) + np.array([x, 0])
+    xyxy = np.concatenate([xy.min(axis=0) - 15, xy.max(axis=0) + 15])
+    return Person(xyxy, score, track, np.column_stack([xy, np.full(17, 0.7)]), 1.0)
+
+
+def roles_over(*scenes):
+    """Each scene is a duration and the people in view. Returns the roles at the end of each."""
+    state, t_s, found = RoleState(), 0.0, []
+    for duration_s, people in scenes:
+        for _ in range(round(duration_s * 5)):
+            state, roles = assign_roles(state, t_s := t_s + 0.2, people, 0.3)
+        found.append(roles)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("joints", "down"),
+    [(STANDING, 0), (BENDING, 0), (ALL_FOURS, 0), (SITTING, 0), (LYING, 1), (KNEES_UP, 1), (HEAD_DOWN, 1)],
+)
+def test_only_lying_counts_as_down(joints, down):
+    one = person(1, joints)
+    assert down_evidence(one.xyxy, one.keypoints) == pytest.approx(down, abs=0.1)
+
+
+def test_there_is_no_bystander_without_a_patient():
+    assert roles_over((3, [person(1, STANDING), person(2, BENDING, 200)])) == [{}]
+
+
+def test_someone_is_the_patient_only_while_down():
+    up, down = [person(1, STANDING)], [person(1, LYING)]
+    assert roles_over((2, up), (0.2, down), (1, down), (0.2, up), (2, up)) == [{}, {}, *[{1: "patient"}] * 2, {}]
+
+
+def test_the_bystander_is_the_nearest_and_holds_the_role_through_a_passer_by_and_an_occlusion():
+    patient, helper, far = person(1, LYING), person(2, STANDING, 300), person(3, STANDING, 900)
+    passer_by = person(4, STANDING, 90, score=0.95)
+    pair = {1: "patient", 2: "bystander"}
+    assert roles_over(
+        (2, [patient, helper, far]),
+        (1.2, [patient, helper, far, passer_by]),
+        (0.6, [patient, far]),
+        (0.2, [patient, helper, far]),
+        (2, [patient, far]),
+    ) == [pair, pair, {1: "patient"}, pair, {1: "patient", 3: "bystander"}]
+
+
+def test_a_box_that_flickers_up_gets_no_role():
+    patient = person(1, LYING)
+    assert roles_over((2, [patient]), (0.2, [patient, person(2, STANDING, 250)])) == [{1: "patient"}] * 2
+
+
+def test_a_smaller_person_higher_in_the_frame_is_further():
+    boxes = np.array([[0, 300, 100, 700], [500, 100, 550, 300], [200, 600, 600, 700]], float)
+    near, far, lying_near = depth_from_geometry(np.zeros((9, 16, 3), np.uint8), (1280, 720), boxes)
+    assert far > 1.5 * near
+    assert lying_near == pytest.approx(near)
+
+
+def test_node_features_ignore_frame_size_and_camera_drift_and_absent_nodes_are_zero():
+    bystander, patient = person(1, STANDING, 300), person(2, LYING)
+
+    def features(scale, shift):
+        xyxy, keypoints = np.zeros((4, 4)), np.zeros((4, 17, 3))
+        for node, one in ((0, bystander), (2, patient)):
+            xyxy[node], keypoints[node] = (
+                one.xyxy * scale + shift,
+                one.keypoints * (scale, scale, 1) + (shift, shift, 0),
+            )
+        return node_features(xyxy, np.array([2.0, 0, 1, 0]), keypoints)
+
+    plain = features(1, 0)
+    assert features(3, 50) == pytest.approx(plain, abs=1e-5)
+    assert not plain[[1, 3]].any()
+    assert plain[0, :4] == pytest.approx([1, np.arcsinh(220 / 200), np.arcsinh(-80 / 200), np.log(2)])

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skyaid.detection.looks import APPEARANCE_SIZE, Crop
+from skyaid.tracking.botsort import NO_TRACK, Thresholds, Tracks, update
+from skyaid.tracking.sightings import Sighting, View
+from skyaid.types import Detections, FrameInfo
+
+STILL = np.eye(3)
+
+
+def follow(frames, motion=STILL):
+    """Frames are (t_s, boxes), and a box is (x, y, score[, width, height, clothes]). Returns each frame's ids."""
+    tracks, before_s, ids = Tracks(), 0.0, []
+    for t_s, boxes in frames:
+        rows = np.array([(*box, *(8, 20, 0)[len(box) - 3 :]) for box in boxes], float).reshape(-1, 6)
+        people = Detections(np.hstack([rows[:, :2], rows[:, :2] + rows[:, 3:5]]), rows[:, 2])
+        clothes = np.eye(APPEARANCE_SIZE, dtype=np.float32)[rows[:, 5].astype(int)]
+        tracks, found = update(tracks, people, clothes, t_s - before_s, motion, Thresholds(0.3, 0.5))
+        ids.append(found.tolist())
+        before_s = t_s
+    return ids
+
+
+@pytest.mark.parametrize("rate_hz", [1, 2, 3, 30])
+@pytest.mark.parametrize("size_wh", [(8, 20), (20, 8), (120, 300)], ids=["small", "lying", "large"])
+def test_a_faint_walker_keeps_one_id_at_any_rate(rate_hz, size_wh):
+    speed = 0.9 * max(size_wh)
+    frames = [(t_s, [(speed * t_s, 0, 0.31, *size_wh)]) for t_s in np.arange(0, 6, 1 / rate_hz)]
+    assert follow(frames) == [[1]] * len(frames)
+
+
+def test_prediction_uses_elapsed_time_and_not_frame_count():
+    steady = [(n / 10, [(3.0 * n, 0, 0.9)]) for n in range(15)]
+    assert follow([*steady, (2.4, [(45, 0, 0.9), (72, 0, 0.9)])])[-1] == [2, 1]
+
+
+def test_camera_motion_is_compensated():
+    pan = np.array([[1, 0, -200], [0, 1, 0], [0, 0, 1.0]])
+    frames = [(n / 2, [(1000 - 200 * n, 0, 0.9), (1200 - 200 * n, 0, 0.9)]) for n in range(4)]
+    assert follow(frames, pan) == [[1, 2]] * 4
+
+
+def test_walkers_who_cross_keep_their_ids():
+    frames = [(n / 2, [(9 * n, 0, 0.9), (90 - 9 * n, 3, 0.8)]) for n in range(11)]
+    assert follow(frames) == [[1, 2]] * 11
+
+
+def test_someone_else_in_the_same_place_is_a_new_track():
+    assert follow([(0, [(0, 0, 0.9, 8, 20, 0)]), (0.5, [(0, 0, 0.9, 8, 20, 1)])]) == [[1], [2]]
+
+
+def test_a_weak_box_continues_a_track_but_starts_none():
+    assert follow([(0, [(0, 0, 0.9)]), (0.5, [(2, 0, 0.2), (300, 0, 0.2)])]) == [[1], [1, NO_TRACK]]
+
+
+@pytest.mark.parametrize(("hidden_s", "track"), [(2.0, 1), (5.0, 2)])
+def test_a_track_waits_through_a_short_occlusion(hidden_s, track):
+    frames = [(t_s, [(0, 0, 0.9)] if t_s < 2 else []) for t_s in np.arange(0, 2 + hidden_s, 0.5)]
+    assert follow([*frames, (2 + hidden_s, [(0, 0, 0.9)])])[-1] == [track]
+
+
+box = st.tuples(st.floats(0, 60), st.floats(0, 60), st.floats(0.1, 1))
+
+
+@given(st.lists(st.lists(box, max_size=6), max_size=8))
+def test_every_reported_box_gets_an_id_of_its_own(frames):
+    for boxes, ids in zip(frames, follow([(n / 2, boxes) for n, boxes in enumerate(frames)], None), strict=True):
+        assert all(track > 0 for (*_, score), track in zip(boxes, ids, strict=True) if score >= 0.3)
+        assert len({track for track in ids if track > 0}) == sum(track > 0 for track in ids)
+
+
+def sighting(scores, step_s=0.5):
+    crop = Crop(b"", (0, 0, 1, 1))
+    views = [View(FrameInfo("a", n, n * step_s, 9, 9), (0, 0, 1, 1), score, crop) for n, score in enumerate(scores)]
+    found = Sighting.start(1, views[0])
+    for view in views[1:]:
+        found = found.extended(view)
+    return found
+
+
+def test_sightings_rank_by_evidence_over_all_frames():
+    assert sighting([0.6]).score == 0.6
+    assert sighting([0.6] * 5).score == pytest.approx(0.6 + 0.4 * 0.6 * (1 - np.exp(-1)))
+    assert sighting([0.6] * 61, step_s=1 / 30).score == pytest.approx(sighting([0.6] * 5).score)
+    assert sighting([0.6] * 5 + [0.2] * 20).score >= sighting([0.6] * 5).score
+    assert sighting([0.3] * 200).score < sighting([0.6]).score
+    assert sighting([0.4, 0.7, 0.5]).best.frame.index == 1

@@ -1,0 +1,148 @@
+"""Each kind of recipe, for a few steps on a made-up data set, through to a model that `analyze` runs."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from typer.testing import CliRunner
+
+from jobs import frames_in
+from sample.people import place
+from sample.scenes import meadow
+from skyaid.errors import OutputError, SettingsError
+from skyaid.job import analyze
+from skyaid.models.folders import STARTER, read_model, read_models
+from skyaid.models.runner import CpuRunner
+from skyaid.settings import Settings
+from skyaid_training import fit
+from skyaid_training.cli import app
+from skyaid_training.data.coco import read_coco
+from skyaid_training.detector.evaluate import evaluate_detector
+from skyaid_training.detector.retinanet import RetinaNet
+from skyaid_training.detector.scenes import KIND, PERSON, Scenes
+from skyaid_training.recipe import read_recipe
+
+COMMON = """
+name = "tiny"
+terms = "none"
+backbone = "mobilenetv4_conv_small"
+pretrained = false
+width = 16
+schedule = {steps = 4, batch = 2, rate = 1e-3, backbone_rate = 1e-3}
+"""
+SOURCE = '[[sources]]\nname = "field"\ncredit = "made up"\nterms = "none"\n'
+RECIPES = {
+    "detector": f'role = "detector"\ntile_px = 128{COMMON}{SOURCE}share = 1\nscale = [0.7, 1.4]\nturn = 0.5',
+    "pose": f'role = "pose"\ncrop_px = 64\nturn = 0.5{COMMON}{SOURCE}',
+    "awareness": 'role = "awareness"\nname = "tiny"\nparticipants = 10\ngraph_epochs = 1\nepochs = 1',
+}
+
+
+@pytest.fixture(scope="module")
+def sets(people, tmp_path_factory):
+    (folder := tmp_path_factory.mktemp("data") / "field").mkdir()
+    images, annotations = [], []
+    for number in range(24):
+        rgb = meadow(160, 128, seed=number)
+        x1, y1, x2, y2 = place(rgb, people[number % 2], (40 + 3 * number, 64), 80)
+        Image.fromarray(rgb).save(folder / f"{number}.png")
+        joints = np.column_stack([np.full(17, (x1 + x2) / 2), np.linspace(y1, y2, 17), np.full(17, 2)]).ravel().tolist()
+        images.append({"id": number, "file_name": f"{number}.png"})
+        annotations.append(
+            {"image_id": number, "category_id": 1, "bbox": [x1, y1, x2 - x1, y2 - y1], "keypoints": joints}
+        )
+    for name, part in (("train", images[4:]), ("val", images[:4])):
+        coco = {"images": part, "annotations": annotations, "categories": [{"id": 1, "name": "person"}]}
+        (folder / f"{name}.json").write_text(json.dumps(coco))
+    return folder.parent
+
+
+def train(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+def recipe(folder, role):
+    (path := folder / f"{role}.toml").write_text(RECIPES[role])
+    return path
+
+
+def test_every_role_trains_exports_and_drives_analyze(sets, first_aid, tmp_path):
+    for role in RECIPES:
+        train("fit", recipe(tmp_path, role), "--run", tmp_path / role, "--data", sets)
+        precision = "--no-int8" if role == "detector" else "--int8"
+        train("export", tmp_path / role, "--out", tmp_path / "models", "--data", sets, precision)
+    models = read_models(str(tmp_path / "models"))
+    assert set(models.detector.manifest.accuracy["field"]) >= {"ap50", "recall", "false_per_megapixel"}
+
+    network, pixels = RetinaNet("mobilenetv4_conv_small", 16), meadow(160, 96)[None]
+    fit.load_average(network, tmp_path / "detector")
+    served, (boxes, logits) = CpuRunner(models.detector)(pixels), network(torch.from_numpy(pixels))
+    assert served["boxes"] == pytest.approx(boxes.detach().numpy(), abs=0.05)
+    assert served["scores"] == pytest.approx(logits.sigmoid().detach().numpy(), abs=1e-4)
+
+    (tmp_path / "models/detector/manifest.json").unlink()  # four steps find nobody, so the bundled one looks
+    outcome = analyze([first_aid], tmp_path / "out", Settings(mode="assist", models=str(tmp_path / "models")))
+    assert [outcome.result.models[role].name for role in ("pose", "awareness")] == ["tiny", "tiny-awareness"]
+    assert any(len(person["keypoints"]) == 17 for frame in frames_in(tmp_path / "out") for person in frame["people"])
+    with pytest.raises(OutputError, match="already there"):
+        train("export", tmp_path / "pose", "--out", tmp_path / "models")
+
+
+def test_a_resumed_run_ends_with_the_same_weights(sets, tmp_path, monkeypatch):
+    arguments = "fit", recipe(tmp_path, "detector"), "--data", sets, "--run"
+    monkeypatch.setattr(fit, "REPORT_STEPS", 2)
+    train(*arguments, tmp_path / "whole")
+    with monkeypatch.context() as patch:
+        patch.setattr(fit.log, "info", lambda _: 1 / 0)  # just after the first checkpoint
+        with pytest.raises(ZeroDivisionError):
+            train(*arguments, tmp_path / "resumed")
+    assert torch.load(tmp_path / "resumed/checkpoint.pt")["step"] == 2
+    train(*arguments, tmp_path / "resumed")
+    whole, resumed = (torch.load(tmp_path / run / "checkpoint.pt")["average"] for run in ("whole", "resumed"))
+    assert all(torch.equal(whole[name], resumed[name]) for name in whole)
+    with pytest.raises(OutputError, match="another recipe"):
+        train("fit", recipe(tmp_path, "pose"), "--run", tmp_path / "whole")
+
+
+def test_the_psychophysical_loss_is_active_on_every_person(sets, tmp_path):
+    scenes, rng = Scenes(read_recipe(str(recipe(tmp_path, "detector"))), sets), np.random.default_rng(0)
+    labels = np.vstack([scenes.tile(rng)[1] for _ in range(20)])
+    assert (labels[:, KIND] == PERSON).sum() > 20
+    assert (labels[labels[:, KIND] == PERSON, 5] > 0).all()
+
+
+def test_the_slice_for_thresholds_is_never_trained_on(sets):
+    fitted, tuned, checked = (
+        {s.image_id for s in read_coco(sets / "field", split)} for split in ("fit", "tune", "val")
+    )
+    assert tuned
+    assert sorted([*fitted, *tuned, *checked]) == list(range(24))
+
+
+def test_evaluation_counts_hits_and_false_boxes(sets):
+    samples = read_coco(sets / "field", "val")
+    answers = iter(samples)
+
+    def half_right(_):
+        sample = next(answers)
+        boxes = np.array([[sample.xyxy[0], [150, 0, 160, 10]]], np.float32)
+        return {"boxes": boxes, "scores": np.array([[[0.9 * (sample.image_id < 2), 0], [0.6, 0]]], np.float32)}
+
+    figures = evaluate_detector(half_right, samples).figures(0.5)
+    assert (figures["recall"], figures["ap50"]) == (0.5, pytest.approx(0.5, abs=0.01))
+    assert figures["false_per_megapixel"] == pytest.approx(1e6 / (160 * 128), abs=0.01)
+
+
+def test_the_bundled_recipes_are_those_of_the_bundled_models():
+    for role in ("detector", "pose"):
+        plan, manifest = read_recipe(role), read_model(STARTER / role).manifest
+        assert (plan.name, plan.sources[0].name) == (manifest.name, manifest.trained_on[0].name)
+        assert "aerial_wilderness" not in [source.name for source in plan.sources]
+
+
+def test_a_bad_recipe_names_the_key(tmp_path):
+    (path := tmp_path / "bad.toml").write_text(RECIPES["awareness"] + "\nepocs = 3")
+    with pytest.raises(SettingsError, match=r"bad\.toml: .*epocs: unknown key"):
+        read_recipe(str(path))
