@@ -25,6 +25,10 @@ class UnreadableError(InputError):
         return f"{self.source}: {self.reason}"
 
 
+class TelemetryError(InputError):
+    """Telemetry that is malformed, or that could be read in more than one way."""
+
+
 class SettingsError(SkyaidError):
     """A flag, variable or settings file that is not valid."""
 

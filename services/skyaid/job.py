@@ -10,6 +10,7 @@ from threading import Event
 import cv2
 
 from skyaid.errors import InputError, OutputError
+from skyaid.geo.locator import Locator
 from skyaid.media.sources import find_sources
 from skyaid.models.folders import read_models
 from skyaid.pipeline.chain import FrameResult
@@ -58,12 +59,13 @@ def analyze(
         others = f" Nor can any of the other {len(footage) - 1} files be read." if len(footage) > 1 else ""
         raise InputError(f"{footage[0].fault}{others}")
 
+    locator = Locator(settings, sources, {one.source.name: one.duration_s for one in footage if one.timeline})
     cv2.setNumThreads(0)  # frames are already spread over the cores
     threads = settings.threads or default_threads()
     stages = build_stages(models, settings, threads)
     try:
         folder.create(overwrite)
-        recorder = Recorder(folder, Ledger(footage, stages, settings))
+        recorder = Recorder(folder, Ledger(footage, stages, settings, locator))
     except OSError as error:
         raise OutputError(f"{out}: cannot be written ({error.strerror}). Give another --out.") from error
 

@@ -5,6 +5,7 @@ import os
 SWITCHES = {
     "ORT_DISABLE_TELEMETRY": "1",
     "OPENVINO_TELEMETRY_OPTOUT": "1",
+    "PROJ_NETWORK": "OFF",
     "HF_HUB_DISABLE_TELEMETRY": "1",
 }
 

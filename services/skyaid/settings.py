@@ -4,7 +4,7 @@ import difflib
 import os
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
@@ -24,6 +24,14 @@ class Settings(BaseSettings):
     min_score: float | None = Field(default=None, ge=0.01, le=1)  # None: as the detector's manifest says
     models: str = "starter"
     threads: int | None = Field(default=None, ge=1, le=256)  # None: one for each core, up to 8
+    telemetry: Path | None = None
+    telemetry_offset: float | None = Field(default=None, allow_inf_nan=False)
+    gps_order: Literal["lat-lon", "lon-lat"] | None = None
+    dem: Path | None = None
+    takeoff_elevation: float | None = Field(default=None, ge=-500, le=9000)
+    gimbal_pitch: float | None = Field(default=None, ge=-90, le=0)
+    gimbal_heading: float | None = Field(default=None, ge=-180, le=360)
+    focal_35mm: float | None = Field(default=None, ge=5, le=5000)
 
     @property
     def interval_s(self) -> float:

@@ -23,13 +23,14 @@ class FeaturePyramid(nn.Module):
 
     def __init__(self, backbone: str, width: int, pretrained: bool) -> None:
         super().__init__()
-        self.backbone: Any = timm.create_model(
+        backbone_net: Any = timm.create_model(
             backbone, pretrained=pretrained, features_only=True, out_indices=(1, 2, 3, 4)
         )
-        config = self.backbone.pretrained_cfg
+        self.backbone = backbone_net
+        config = backbone_net.pretrained_cfg
         self.register_buffer("mean", 255 * torch.tensor(config["mean"]).view(1, 3, 1, 1))
         self.register_buffer("inverse_std", 1 / (255 * torch.tensor(config["std"]).view(1, 3, 1, 1)))
-        fine, *channels = self.backbone.feature_info.channels()
+        fine, *channels = backbone_net.feature_info.channels()
         # A person of 15 px is two cells at stride 8, so the stride-4 detail is folded into that level.
         self.detail = conv_block(fine, width, stride=2)
         self.lateral = nn.ModuleList(conv_block(c, width, kernel=1) for c in channels)

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from skyaid.cli import geo
 from skyaid.cli.terminal import BAD_INPUT, COMPLETE, PARTIAL, printable
 
 if TYPE_CHECKING:
     from skyaid.job import Outcome
 
 MAX_GAPS_SHOWN = 5
+NOT_SETTINGS = ("inputs", "out", "video", "overwrite", "config")
 
 
 def analyze(
@@ -36,20 +38,30 @@ def analyze(
     video: Annotated[bool, typer.Option("--video", help="Also write each video with the results drawn on.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result in DIR.")] = False,
     threads: Annotated[int | None, typer.Option(metavar="N", help="How many frames to detect at once.")] = None,
-    config: Annotated[
-        Path | None, typer.Option(metavar="FILE", envvar="SKYAID_CONFIG", help="Settings in TOML.")
+    telemetry: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An SRT file or Airdata CSV. An SRT beside a video is found.")
     ] = None,
+    telemetry_offset: Annotated[
+        float | None, typer.Option(metavar="S", help="The telemetry's time at the video's first frame.")
+    ] = None,
+    gps_order: geo.GpsOrder = None,
+    dem: geo.Dem = None,
+    takeoff_elevation: geo.TakeoffElevation = None,
+    gimbal_pitch: geo.GimbalPitch = None,
+    gimbal_heading: geo.GimbalHeading = None,
+    focal_35mm: geo.Focal = None,
+    config: geo.Config = None,
 ) -> None:
     """Find people in footage, and write a report.
 
     Exit status: 0 complete, 3 partial, 2 bad input or usage, 1 a fault in skyaid.
     """
+    flags = {name: value for name, value in locals().items() if name not in NOT_SETTINGS}
     started = time.monotonic()
     with _stop_on_signal() as stop, _progress_bar() as progress:
         from skyaid import job
         from skyaid.settings import load_settings
 
-        flags = {"mode": mode, "every_frame": every_frame, "min_score": min_score, "models": models, "threads": threads}
         settings = load_settings(config, **flags)
         outcome = job.analyze(inputs, out, settings, video=video, overwrite=overwrite, progress=progress, stop=stop)
     _summarise(outcome, out, time.monotonic() - started)
@@ -118,6 +130,10 @@ def _summarise(outcome: "Outcome", out: Path, took_s: float) -> None:
         lines.append(
             f"{wording.counted(len(result.sightings), 'sighting')}. The best scores {best.score:.2f}, in {where}."
         )
+        if best.position:
+            lines.append(f"{best.position.lat:.6f}, {best.position.lon:.6f}. {wording.position_caveat(best.position)}")
+        else:
+            lines.append(f"No position: {best.position_reason}")
     else:
         lines.append(f"Nobody was detected in what was analysed. {wording.NOT_CLEARED}")
     if model := result.models.get("awareness"):

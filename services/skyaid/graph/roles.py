@@ -50,7 +50,7 @@ class RoleState:
 def assign_roles(
     state: RoleState, t_s: float, people: list[Person], min_score: float
 ) -> tuple[RoleState, dict[int, Role]]:
-    """The patient is the clearest person who is down. The bystander is the clearest near them who is not."""
+    """The patient is the clearest and largest who is down. The bystander is the clearest near them who is not."""
     histories = {track: past for track, past in state.histories.items() if t_s - past.last_s <= FORGET_S}
     for person in people:
         down = down_evidence(person.xyxy, person.keypoints)
@@ -62,7 +62,12 @@ def assign_roles(
         established = t_s - past.first_s >= MIN_SEEN_S and past.score >= min_score
         return past.is_down == is_down and (established or (holder is not None and holder.track == person.track))
 
-    fits = {person.track: histories[person.track].score for person in people if suits(person, state.patient, True)}
+    # By size too, so that the whole of a person wins over a box round their head.
+    fits = {
+        person.track: histories[person.track].score * float(sizes(person.xyxy))
+        for person in people
+        if suits(person, state.patient, True)
+    }
     patient = _holder(state.patient, fits, histories, t_s)
     lying = next((person for person in people if patient is not None and person.track == patient.track), None)
     if lying is None:

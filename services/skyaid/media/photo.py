@@ -20,12 +20,12 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # th
 
 def check_photo(source: Source) -> None:
     """Reads the header alone."""
-    with _opened(source):
+    with opened_photo(source):
         pass
 
 
 def read_photo(source: Source) -> np.ndarray:
-    with _opened(source) as image:
+    with opened_photo(source) as image:
         ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith(("I", "F")):
             return cv2.cvtColor(_to_8_bit(np.asarray(image)), cv2.COLOR_GRAY2RGB)
@@ -43,7 +43,7 @@ def _to_8_bit(grey: np.ndarray) -> np.ndarray:
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[Image.Image]:
+def opened_photo(source: Source) -> Iterator[Image.Image]:
     if source.path.suffix.lower() in RAW_SUFFIXES:
         raise UnreadableError(source.name, "RAW and HEIC photos are not read. Export it as JPEG or TIFF.")
     with open_bytes(source) as file:

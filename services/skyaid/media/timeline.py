@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import av
 import numpy as np
 from av.container import InputContainer
+from av.stream import Stream
 from av.video import VideoStream
 
 from skyaid.errors import UnreadableError
@@ -41,7 +42,7 @@ class Timeline:
         return float(self.t_s[index]) if index < len(self.t_s) else self.end_s
 
 
-def packets(container: InputContainer, *streams: VideoStream) -> Iterator[av.Packet]:
+def packets(container: InputContainer, *streams: Stream) -> Iterator[av.Packet]:
     """As far as the container can be read. Callers notice an early end by the frames that are missing."""
     with suppress(av.FFmpegError, OSError, IndexError):
         yield from (packet for packet in container.demux(*streams) if packet.size)

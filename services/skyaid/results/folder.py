@@ -12,9 +12,10 @@ from skyaid.errors import OutputError
 from skyaid.results.records import Result
 
 RESULT, FRAMES, REPORT, TABLE = "result.json", "frames.jsonl", "report.html", "sightings.csv"
+GEOJSON, KML, GPX = "sightings.geojson", "sightings.kml", "sightings.gpx"
 CROPS, VIDEO, RESERVE = "crops", "video", ".reserve"
-OURS = (RESULT, FRAMES, REPORT, TABLE, CROPS, VIDEO, RESERVE)
-RESERVE_BYTES, RESERVE_BYTES_PER_ENTRY = 64_000, 1_600
+OURS = (RESULT, FRAMES, REPORT, TABLE, GEOJSON, KML, GPX, CROPS, VIDEO, RESERVE)
+RESERVE_BYTES, RESERVE_BYTES_PER_ENTRY = 64_000, 2_400
 
 
 class JobFolder:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
 
+from skyaid.geo.locator import Locator
 from skyaid.pipeline.chain import Finished, FrameResult
 from skyaid.pipeline.footage import Footage
 from skyaid.pipeline.local import End, Step
@@ -25,8 +26,8 @@ Span = TypeVar("Span", Gap, Event)
 
 
 class Ledger:
-    def __init__(self, footage: list[Footage], stages: Stages, settings: Settings) -> None:
-        self._settings, self._stages = settings, stages
+    def __init__(self, footage: list[Footage], stages: Stages, settings: Settings, locator: Locator) -> None:
+        self._settings, self._stages, self._locator = settings, stages, locator
         self._sources = {
             one.source.name: SourceRecord(
                 name=one.source.name,
@@ -97,7 +98,8 @@ class Ledger:
     def _close(self, finished: Finished) -> None:
         self._events += finished.events
         for sighting in finished.sightings:
-            self._sightings[sighting.id], self.unsaved[sighting.id] = sighting_record(sighting), sighting
+            located = self._locator.box(sighting.best.frame, sighting.best.box)
+            self._sightings[sighting.id], self.unsaved[sighting.id] = sighting_record(sighting, located), sighting
 
 
 def _rounded(span: Span) -> Span:

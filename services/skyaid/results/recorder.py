@@ -6,6 +6,7 @@ from skyaid.pipeline.chain import FrameResult
 from skyaid.pipeline.local import Step
 from skyaid.results.folder import JobFolder
 from skyaid.results.ledger import Ledger
+from skyaid.results.maps import write_maps
 from skyaid.results.records import Result, frame_record
 from skyaid.results.report import write_report
 from skyaid.results.table import write_table
@@ -47,6 +48,7 @@ class Recorder:
     def publish(self, result: Result) -> None:
         self._folder.write_result(result)
         write_table(self._folder, result)
+        write_maps(self._folder, result)
         write_report(self._folder, result)
 
     def _checkpoint(self) -> None:

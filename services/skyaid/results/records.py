@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from skyaid.geo.locate import Position
+from skyaid.geo.locator import Located
 from skyaid.pipeline.chain import FrameResult
 from skyaid.pipeline.stages import Stages
 from skyaid.tracking.sightings import Sighting
@@ -40,7 +42,8 @@ class SightingRecord(BaseModel):
     crop: str | None  # None only if the disk was full
     crop_box: list[float]  # as shares of the crop
     review: None = None
-    position: None = None
+    position: Position | None
+    position_reason: str | None  # why there is none
 
 
 class ModelRecord(BaseModel):
@@ -66,7 +69,7 @@ def model_records(stages: Stages) -> dict[str, ModelRecord]:
     return records | ({"depth": ModelRecord(name="geometry")} if stages.assist else {})
 
 
-def sighting_record(sighting: Sighting) -> SightingRecord:
+def sighting_record(sighting: Sighting, located: Located) -> SightingRecord:
     best = sighting.best
     return SightingRecord(
         id=sighting.id,
@@ -79,6 +82,8 @@ def sighting_record(sighting: Sighting) -> SightingRecord:
         best_s=rounded_s(best.frame.t_s),
         box=[round(value, 1) for value in best.box],
         crop=None,
+        position=located.position,
+        position_reason=located.why_not,
         crop_box=[round(value, 4) for value in best.crop.box],
     )
 

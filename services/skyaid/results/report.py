@@ -6,6 +6,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skyaid import __version__
+from skyaid.geo import notation
 from skyaid.results import timeline, wording
 from skyaid.results.folder import REPORT, JobFolder
 from skyaid.results.records import Result
@@ -34,6 +35,7 @@ def write_report(folder: JobFolder, result: Result, embedded_crops: int = MAX_EM
         charts=timeline.charts(result, folder.frames()) if result.mode is Mode.ASSIST else [],
         crop_url=crop_url,
         timeline=timeline,
+        notation=notation,
         wording=wording,
         version=__version__,
     )

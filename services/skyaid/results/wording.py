@@ -1,5 +1,8 @@
 """Phrases that the report, the drawn video and the terminal share."""
 
+import math
+
+from skyaid.geo.locate import Position
 from skyaid.results.records import Result
 
 LEVEL_NAMES = ("unaware", "notices", "understands", "anticipates")
@@ -15,6 +18,13 @@ def clock(t_s: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def position_caveat(position: Position) -> str:
+    within = f"{math.ceil(position.error_m)} m"
+    if position.method == "aircraft":
+        return f"This is the aircraft's position, not the person's, who is within {within}: {position.note}."
+    return f"Within {within} (95%): {position.note}."
 
 
 def what_was_analysed(result: Result) -> str:

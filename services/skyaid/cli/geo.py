@@ -1,0 +1,74 @@
+"""`skyaid telemetry` and `skyaid locate`, and the options that they share with `analyze`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from skyaid.errors import InputError
+
+Config = Annotated[Path | None, typer.Option(metavar="FILE", envvar="SKYAID_CONFIG", help="Settings in TOML.")]
+Dem = Annotated[Path | None, typer.Option(metavar="FILE", help="A GeoTIFF terrain or surface model.")]
+TakeoffElevation = Annotated[
+    float | None, typer.Option(metavar="M", help="The take-off point's height in the terrain model, in metres.")
+]
+GimbalPitch = Annotated[
+    float | None,
+    typer.Option(metavar="DEG", help="The camera's pitch, where it was not recorded. -90 is straight down."),
+]
+GimbalHeading = Annotated[
+    float | None, typer.Option(metavar="DEG", help="The camera's true heading, where it was not recorded.")
+]
+Focal = Annotated[
+    float | None,
+    typer.Option("--focal-35mm", metavar="MM", help="The equivalent focal length, where it was not recorded."),
+]
+GpsOrder = Annotated[
+    Literal["lat-lon", "lon-lat"] | None, typer.Option(help="The order inside GPS(...) in a subtitle file.")
+]
+
+
+def telemetry(
+    file: Annotated[Path, typer.Argument(help="An SRT file, an Airdata CSV, a photo or a video.")],
+    gps_order: GpsOrder = None,
+) -> None:
+    """Print a file's telemetry, one JSON line for each fix. null is unknown."""
+    from skyaid.geo.telemetry.files import read_any
+
+    fixes = read_any(file, gps_order).fixes
+    if not fixes:
+        raise InputError(f"{file}: no GPS position in it. It is empty, or the aircraft had no lock or records none.")
+    for fix in fixes:
+        print(json.dumps({name: value for name, value in asdict(fix).items() if name != "turn_sigma_deg"}))
+
+
+def locate(
+    image: Path,
+    x: float,
+    y: float,
+    dem: Dem = None,
+    takeoff_elevation: TakeoffElevation = None,
+    gimbal_pitch: GimbalPitch = None,
+    gimbal_heading: GimbalHeading = None,
+    focal_35mm: Focal = None,
+    config: Config = None,
+) -> None:
+    """Print, as JSON, the place on the ground that a photo's pixel shows."""
+    flags = {name: value for name, value in locals().items() if name not in ("image", "x", "y", "config")}
+    from skyaid.geo.locator import Locator
+    from skyaid.media.sources import Source
+    from skyaid.media.tags import read_tags
+    from skyaid.settings import load_settings
+    from skyaid.types import FrameInfo
+
+    source = Source(image.name, image)
+    width, height = read_tags(source).size_wh
+    if not (0 <= x <= width and 0 <= y <= height):
+        raise InputError(f"{image}: pixel {x:g}, {y:g} is outside its {width}x{height}.")
+    settings = load_settings(config, **flags).model_copy(update={"telemetry": None})
+    located = Locator(settings, [source], {}).pixel(FrameInfo(source.name, 0, 0.0, width, height), (x, y))
+    if located.position is None:
+        raise InputError(f"{image}: {located.why_not}.")
+    print(json.dumps(asdict(located.position)))

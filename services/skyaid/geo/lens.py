@@ -1,0 +1,45 @@
+"""The direction in which a pixel looks."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+USUAL_FOCAL_35MM = 26.0
+# Of the focal length's logarithm. Video is cropped from the sensor by an amount that nothing records.
+CALIBRATED_SIGMA, PHOTO_SIGMA, VIDEO_SIGMA, UNKNOWN_SIGMA = 0.003, 0.03, 0.08, 0.3
+# For each EXIF orientation, the map from upright to stored coordinates, both about the centre.
+TO_STORED = {
+    2: ((-1, 0), (0, 1)), 3: ((-1, 0), (0, -1)), 4: ((1, 0), (0, -1)), 5: ((0, 1), (1, 0)),
+    6: ((0, 1), (-1, 0)), 7: ((0, -1), (-1, 0)), 8: ((0, -1), (1, 0)),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Lens:
+    """Lengths are shares of the picture's longer side, so a downscaled copy has the same lens."""
+
+    focal_xy: tuple[float, float]
+    sigma: float
+    centre_xy: tuple[float, float] = (0.0, 0.0)  # from the picture's centre
+    distortion: tuple[float, ...] = ()  # k1, k2, p1, p2, k3
+    orientation: int = 1
+
+    def tangents(self, pixel_xy: tuple[float, float], size_wh: tuple[int, int]) -> np.ndarray:
+        """How far right and down a pixel of the upright picture looks, for each unit ahead."""
+        centred = (np.array(pixel_xy) - np.divide(size_wh, 2)) / max(size_wh)
+        seen = (np.array(TO_STORED.get(self.orientation, np.eye(2))) @ centred - self.centre_xy) / self.focal_xy
+        if not self.distortion:
+            return seen
+        until = (cv2.TERM_CRITERIA_COUNT, 50, 0)  # the default of five steps is metres short in the corners
+        return cv2.undistortPoints(seen.reshape(1, 1, 2), np.eye(3), np.array(self.distortion), criteria=until).ravel()
+
+
+def nominal_lens(focal_35mm: float | None, zoom: float | None, size_wh: tuple[int, int], sigma: float) -> Lens:
+    """The equivalent focal length refers to the whole sensor's diagonal, and a 16:9 picture spans a 4:3 one's width."""
+    sensor_mm = 36.0 if abs(max(size_wh) / min(size_wh) - 1.5) < 0.02 else 34.6
+    # Some firmware counts digital zoom into the focal length and some does not, so the truth is at either end.
+    half_zoom = math.sqrt(max(zoom or 1, 1))
+    focal = (focal_35mm or USUAL_FOCAL_35MM) * half_zoom / sensor_mm
+    return Lens((focal, focal), math.hypot(sigma if focal_35mm else UNKNOWN_SIGMA, 0.7 * math.log(half_zoom)))

@@ -1,0 +1,109 @@
+"""Joins each source to its telemetry, and gives boxes in it their positions."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from skyaid.errors import InputError, TelemetryError
+from skyaid.geo.fix import Fix, Flight
+from skyaid.geo.lens import VIDEO_SIGMA, Lens, nominal_lens
+from skyaid.geo.locate import Ground, Position, locate
+from skyaid.geo.telemetry.airdata import video_start_s
+from skyaid.geo.telemetry.files import own_telemetry, read_log
+from skyaid.geo.telemetry.photos import photo_fix, photo_lens
+from skyaid.media.sources import Source
+from skyaid.media.tags import read_tags
+from skyaid.settings import Settings
+from skyaid.types import FrameInfo
+
+SUBTITLE_CLOCK_SIGMA_S, LOG_CLOCK_SIGMA_S = 0.15, 0.6
+NO_FIXES = "no telemetry with a GPS position was found"
+
+
+@dataclass(frozen=True)
+class Located:
+    position: Position | None
+    why_not: str | None = None
+
+
+class Locator:
+    def __init__(self, settings: Settings, sources: list[Source], durations_s: dict[str, float]) -> None:
+        """`durations_s` has each video's. A file that the user named is checked now; the rest are read when needed."""
+        self._settings, self._sources = settings, {source.name: source for source in sources}
+        self._ground = Ground(None, settings.takeoff_elevation)
+        if settings.dem is not None:
+            from skyaid.geo.terrain import Terrain  # GDAL is slow to load, and most jobs have no terrain model
+
+            self._ground = Ground(Terrain(settings.dem), settings.takeoff_elevation)
+        self._named = self._aligned(settings.telemetry, durations_s) if settings.telemetry else {}
+        self._flight, self._tags = lru_cache(1)(self._read_flight), lru_cache(1)(read_tags)
+
+    def pixel(self, frame: FrameInfo, pixel_xy: tuple[float, float]) -> Located:
+        return self.box(frame, (*pixel_xy, *pixel_xy))
+
+    def box(self, frame: FrameInfo, xyxy: tuple[float, float, float, float]) -> Located:
+        """Where the person touches the ground: the box's centre from above, and its foot from the side."""
+        view = self._view(frame)
+        if isinstance(view, str):
+            return Located(None, view)
+        (fix, lens), (x1, y1, x2, y2), size_wh = view, xyxy, (frame.width, frame.height)
+        side_on = abs(math.cos(math.radians(fix.gimbal_pitch_deg or 0)))
+        tangents = lens.tangents(((x1 + x2) / 2, (y1 + y2 + (y2 - y1) * side_on) / 2), size_wh)
+        return Located(locate(tangents, lens, fix, self._ground, max(x2 - x1, y2 - y1) / max(size_wh)))
+
+    def _view(self, frame: FrameInfo) -> tuple[Fix, Lens] | str:
+        """The fix and the lens for a frame, or why there are none."""
+        source = self._sources[frame.source]
+        if source.is_photo:
+            try:
+                tags = self._tags(source)
+            except InputError as error:
+                return str(error)
+            fix = photo_fix(tags)
+            return (fix := self._completed(fix), photo_lens(tags, fix)) if fix else "the photo has no GPS position"
+        flight = self._flight(source)
+        if isinstance(flight, str):
+            return flight
+        if (fix := flight.at(frame.t_s)) is None:
+            return "the telemetry has no GPS position at this time"
+        fix = self._completed(fix)
+        return fix, nominal_lens(fix.focal_35mm, fix.digital_zoom, (frame.width, frame.height), VIDEO_SIGMA)
+
+    def _completed(self, fix: Fix) -> Fix:
+        """What the user stated fills in what was not recorded."""
+        settings = self._settings
+        stated = {
+            "gimbal_pitch_deg": settings.gimbal_pitch,
+            "gimbal_heading_deg": settings.gimbal_heading,
+            "focal_35mm": settings.focal_35mm,
+        }
+        return replace(fix, **{name: value for name, value in stated.items() if getattr(fix, name) is None})  # type: ignore[arg-type]
+
+    def _read_flight(self, source: Source) -> Flight | str:
+        if source.name in self._named:
+            return self._named[source.name]
+        try:
+            fixes = own_telemetry(source, self._settings.gps_order).fixes
+        except InputError as error:  # detection goes on without positions
+            return str(error)
+        return _flight(fixes, self._settings.telemetry_offset or 0, SUBTITLE_CLOCK_SIGMA_S)
+
+    def _aligned(self, path: Path, durations_s: dict[str, float]) -> dict[str, Flight | str]:
+        log, own_clock = read_log(path, self._settings.gps_order)
+        offset_s = self._settings.telemetry_offset
+        by_flag = own_clock and offset_s is None and bool(log.fixes)
+        if not durations_s or (len(durations_s) > 1 and not by_flag):
+            raise TelemetryError(f"{path.name}: it is timed for one video, and {len(durations_s)} were given.")
+        starts_s = {
+            name: video_start_s(path.name, log, name, duration_s) if by_flag else offset_s or 0
+            for name, duration_s in durations_s.items()
+        }
+        if len(set(starts_s.values())) < len(starts_s):
+            raise TelemetryError(f"{path.name}: two videos match one recording in the log. Analyse them one at a time.")
+        sigma_s = LOG_CLOCK_SIGMA_S if own_clock else SUBTITLE_CLOCK_SIGMA_S
+        return {name: _flight(log.fixes, start_s, sigma_s) for name, start_s in starts_s.items()}
+
+
+def _flight(fixes: list[Fix], start_s: float, clock_sigma_s: float) -> Flight | str:
+    return Flight((replace(fix, t_s=fix.t_s - start_s) for fix in fixes), clock_sigma_s) if fixes else NO_FIXES

@@ -1,0 +1,1 @@
+"""Reads where the aircraft was and where its camera looked, from subtitles, flight logs and photos."""
