@@ -14,9 +14,10 @@ from skyaid.pose.crops import PAD_RGB
 from skyaid.types import Detections
 
 TOP_LEVEL_PX = 288  # the longer side at which someone who fills the frame is a size that the network knows
-MAX_LEVEL_STEP = 3.0
 MAX_BOX_PX = 2 * MARGIN_PX
 MIN_COARSE_BOX_PX = 48  # a smaller box is left to the finer level, which sees it better
+MAX_TURNED_PX = 480
+MIN_LYING_BOX_PX, MIN_LYING_ASPECT = 64, 1.3
 SEAM_SLACK_PX = 16  # two tiles may disagree on where a box is centred; both then keep it, and it is merged
 
 
@@ -32,10 +33,10 @@ def shrunk(rgb: np.ndarray, long_side_px: float) -> np.ndarray:
     return cv2.resize(rgb, size_wh)
 
 
-def pyramid(rgb: np.ndarray) -> list[np.ndarray]:
+def pyramid(rgb: np.ndarray, max_step: float = 3.0) -> list[np.ndarray]:
     """The image, then ever smaller ones in equal steps down to `TOP_LEVEL_PX`."""
     ratio = max(rgb.shape[:2]) / TOP_LEVEL_PX
-    steps = math.ceil(math.log(ratio, MAX_LEVEL_STEP)) if ratio > 1.15 else 0
+    steps = math.ceil(math.log(ratio, max_step)) if ratio > 1.15 else 0
     levels = [rgb]
     for step in reversed(range(steps)):
         levels.append(shrunk(levels[-1], TOP_LEVEL_PX * ratio ** (step / steps)))
@@ -48,16 +49,34 @@ class Detector:
 
     def __call__(self, levels: list[np.ndarray], frame_wh: tuple[int, int]) -> tuple[Detections, Detections]:
         """People and drones, best first, in the pixels of a frame of `frame_wh`."""
-        found = []
+        people, drones = [], []
         for number, level in enumerate(levels):
             low_px = MIN_COARSE_BOX_PX if number else 0
             high_px = MAX_BOX_PX if number < len(levels) - 1 else math.inf
             to_frame = np.tile(np.divide(frame_wh, level.shape[1::-1], dtype=np.float32), 2)
             for tile in tiles(*level.shape[1::-1]):
-                by_class = self._in_tile(level, tile, low_px, high_px)
-                found.append([Detections(boxes.xyxy * to_frame, boxes.score) for boxes in by_class])
-        people, drones = (discount_parts(merge(Detections.joined(list(parts)))) for parts in zip(*found, strict=True))
-        return people[people.score >= self._floor], drones[drones.score >= self._floor]
+                for found, boxes in zip((people, drones), self._in_tile(level, tile, low_px, high_px), strict=True):
+                    found.append(Detections(boxes.xyxy * to_frame, boxes.score))
+            if max(level.shape) <= MAX_TURNED_PX:
+                people += [Detections(boxes.xyxy * to_frame, boxes.score) for boxes in self._lying(level, high_px)]
+        return self._merged(people), self._merged(drones)
+
+    def _merged(self, parts: list[Detections]) -> Detections:
+        found = discount_parts(merge(Detections.joined(parts)))
+        return found[found.score >= self._floor]
+
+    def _lying(self, level: np.ndarray, high_px: float) -> Iterator[Detections]:
+        """Looks at the picture turned either way: few photos show someone lying, so they are best found upright."""
+        height, width = level.shape[:2]
+        for turn in (cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_90_CLOCKWISE):
+            found = next(self._in_tile(cv2.rotate(level, turn), tiles(height, width)[0], MIN_LYING_BOX_PX, high_px))
+            x1, y1, x2, y2 = found.xyxy.T
+            back = (
+                (width - y2, x1, width - y1, x2)
+                if turn == cv2.ROTATE_90_COUNTERCLOCKWISE
+                else (y1, height - x2, y2, height - x1)
+            )
+            yield Detections(np.column_stack(back), found.score)[y2 - y1 >= MIN_LYING_ASPECT * (x2 - x1)]
 
     def _in_tile(self, level: np.ndarray, tile: Tile, low_px: float, high_px: float) -> Iterator[Detections]:
         x1, y1, x2, y2 = tile.xyxy

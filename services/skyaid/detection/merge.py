@@ -8,8 +8,8 @@ from skyaid.types import Detections
 SAME_IOU = 0.5
 VOTE_IOU = 0.65
 PART_SHARE = 0.8  # of the smaller box that lies inside the larger
-PART_AREA_RATIO = 12  # a box smaller than this share of another is someone further off, not a limb
-PART_DISCOUNT = 0.55
+MAX_PART_RATIO = 30  # in area; a box smaller still is someone further off, not a limb
+MAX_DOUBLE_RATIO = 3  # a box larger still is someone behind, not the same person with their shadow
 
 
 def merge(candidates: Detections) -> Detections:
@@ -32,12 +32,13 @@ def merge(candidates: Detections) -> Detections:
 def discount_parts(found: Detections) -> Detections:
     """Lowers each box that lies inside a better one, or round it: most are a half or a double of the same person.
 
-    They are not removed, since a bystander who kneels over a patient looks the same, and clear ones stay reported.
+    They are not removed, since a bystander who kneels over a patient looks the same, and a box that is
+    nearly as clear as the other loses nearly nothing.
     """
     area, score = areas(found.xyxy), found.score.copy()
     for row in range(1, len(found)):
-        small, large = np.minimum(area[row], area[:row]), np.maximum(area[row], area[:row])
-        nested = intersections(found.xyxy[row], found.xyxy[:row]) >= PART_SHARE * small
-        if (nested & (large <= PART_AREA_RATIO * small)).any():
-            score[row] *= max(PART_DISCOUNT, score[row])
+        nested = intersections(found.xyxy[row], found.xyxy[:row]) >= PART_SHARE * np.minimum(area[row], area[:row])
+        nested &= (area[:row] <= MAX_PART_RATIO * area[row]) & (area[row] <= MAX_DOUBLE_RATIO * area[:row])
+        if nested.any():
+            score[row] *= score[row] / found.score[nested.argmax()]
     return Detections(found.xyxy, score)[np.argsort(-score, kind="stable")]

@@ -12,6 +12,7 @@ from skyaid.pose.crops import PoseCrops, cut_people
 from skyaid.types import Array, Detections, FrameInfo
 
 ASSIST_FRAME_PX = 640
+ASSIST_LEVEL_STEP = 1.6  # its people are large, and its levels cheap
 MAX_POSED_PEOPLE = 24
 
 
@@ -41,7 +42,8 @@ class DetectionStage:
 
     def __call__(self, source: str, index: int, t_s: float, frame_rgb: np.ndarray) -> Observation:
         height, width = frame_rgb.shape[:2]
-        levels = pyramid(frame_rgb if self._pose_crop_px is None else shrunk(frame_rgb, ASSIST_FRAME_PX))
+        is_search = self._pose_crop_px is None
+        levels = pyramid(frame_rgb) if is_search else pyramid(shrunk(frame_rgb, ASSIST_FRAME_PX), ASSIST_LEVEL_STEP)
         people, drones = self._detector(levels, (width, height))
         nearest = [levels[0], *(level for level in levels if max(level.shape) >= LANDMARK_IMAGE_PX)][-1]
         closeup = None

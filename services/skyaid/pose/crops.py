@@ -15,17 +15,16 @@ PAD_RGB = (114, 114, 114)
 @dataclass(frozen=True)
 class PoseCrops:
     rows: Array  # which of the frame's people these are
-    windows: Array
+    xyxy: Array
     pixels: Array  # uint8 RGB [N, S, S, 3]
 
     def __getitem__(self, keep: np.ndarray) -> "PoseCrops":
-        return PoseCrops(self.rows[keep], self.windows[keep], self.pixels[keep])
+        return PoseCrops(self.rows[keep], self.xyxy[keep], self.pixels[keep])
 
 
 def cut_people(frame_rgb: np.ndarray, xyxy: np.ndarray, rows: np.ndarray, size_px: int) -> PoseCrops:
-    squares = windows(xyxy[rows])
-    pixels = np.array([cut(frame_rgb, square, size_px) for square in squares], np.uint8)
-    return PoseCrops(rows, squares, pixels.reshape(-1, size_px, size_px, 3))
+    pixels = np.array([cut(frame_rgb, square, size_px) for square in windows(xyxy[rows])], np.uint8)
+    return PoseCrops(rows, xyxy[rows], pixels.reshape(-1, size_px, size_px, 3))
 
 
 def windows(xyxy: np.ndarray) -> np.ndarray:
