@@ -30,5 +30,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-for-tests: pyproject.toml training/pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[test]' --editable training
+	$(INSTALL) --editable '.[test,hub]' --editable training
 	touch $@ .venv/installed

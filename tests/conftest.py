@@ -23,6 +23,12 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(autouse=True)
+def private_store(tmp_path_factory, monkeypatch):
+    """No test sees or changes the model sets of whoever runs it."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("store")))
+
+
 @pytest.fixture(scope="session")
 def data():
     folder = Path(os.environ.get("SKYAID_DATA", Path(__file__).parents[2] / "shared" / "data"))

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from typer.testing import CliRunner
+
 SKYAID = str(Path(sys.executable).with_name("skyaid"))
 
 
@@ -18,3 +20,10 @@ def result_in(folder):
 
 def frames_in(folder):
     return [json.loads(line) for line in (folder / "frames.jsonl").read_bytes().splitlines()]
+
+
+def train(*arguments):
+    """`skyaid-train`, in this process: it takes seconds to import."""
+    from skyaid_training.cli import app
+
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout

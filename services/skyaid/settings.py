@@ -22,7 +22,7 @@ class Settings(BaseSettings):
     mode: Mode = Mode.SEARCH
     every_frame: bool = False
     min_score: float | None = Field(default=None, ge=0.01, le=1)  # None: as the detector's manifest says
-    models: str = "starter"
+    models: str | None = None  # None: as `skyaid models use` chose, else starter
     threads: int | None = Field(default=None, ge=1, le=256)  # None: one for each core, up to 8
     telemetry: Path | None = None
     telemetry_offset: float | None = Field(default=None, allow_inf_nan=False)

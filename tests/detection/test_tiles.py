@@ -3,29 +3,32 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skyaid.detection.detector import pyramid
+from skyaid.detection.detector import Detector
 from skyaid.detection.merge import discount_parts, merge
-from skyaid.detection.tiles import MAX_TILE_PIXELS, tiles
+from skyaid.detection.tiles import tiles
+from skyaid.models.manifest import View
 from skyaid.types import Detections
+
+MAX_TILE_PIXELS = View().max_tile_pixels
 
 
 @pytest.mark.parametrize(("size_wh", "count"), [((1, 1), 1), ((1920, 1080), 1), ((1080, 1920), 1), ((3840, 2160), 4)])
 def test_tiles_are_used_only_where_memory_asks(size_wh, count):
-    assert len(tiles(*size_wh)) == count
+    assert len(tiles(*size_wh, MAX_TILE_PIXELS)) == count
 
 
 @given(st.integers(1, 14000), st.integers(1, 12000))
 def test_every_pixel_has_one_owner_that_sees_128_px_round_it(width, height):
-    grid = tiles(width, height)
+    grid = tiles(width, height, MAX_TILE_PIXELS)
     seen, own = np.array([tile.xyxy for tile in grid]), np.array([tile.own_xyxy for tile in grid])
     assert (own[:, 2:] - own[:, :2]).prod(axis=1).sum() == width * height
     assert (seen == np.clip(own + np.array([-128, -128, 128, 128]), 0, [width, height] * 2)).all()
     assert (seen[:, 2:] - seen[:, :2]).prod(axis=1).max() <= MAX_TILE_PIXELS
 
 
-@pytest.mark.parametrize(("width", "widths"), [(300, [300]), (640, [640, 288]), (1920, [1920, 744, 288])])
+@pytest.mark.parametrize(("width", "widths"), [(100, [288]), (300, [300]), (640, [640, 288]), (1920, [1920, 744, 288])])
 def test_the_pyramid_ends_where_a_frame_filling_person_is_small_enough(width, widths):
-    assert [level.shape[1] for level in pyramid(np.zeros((width // 2, width, 3), np.uint8))] == widths
+    assert [level.shape[1] for level in Detector(None, 0).pyramid(np.zeros((width // 2, width, 3), np.uint8))] == widths
 
 
 def test_twins_merge_into_their_weighted_mean():

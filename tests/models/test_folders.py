@@ -5,7 +5,7 @@ import pytest
 
 from skyaid.errors import ModelError
 from skyaid.models.folders import STARTER, read_models
-from skyaid.models.runner import CpuRunner
+from skyaid.models.runner import cpu_runner
 
 
 def copy(tmp_path, role, **changes):
@@ -39,7 +39,7 @@ def test_a_folder_replaces_only_the_roles_that_it_holds(tmp_path):
 )
 def test_a_wrong_model_is_refused_with_its_cause(tmp_path, role, changes, cause):
     with pytest.raises(ModelError, match=cause):
-        CpuRunner(read_models(str(copy(tmp_path, role, **changes))).detector)
+        cpu_runner(read_models(str(copy(tmp_path, role, **changes))).detector)
 
 
 def test_a_name_that_is_not_a_model_never_falls_back():

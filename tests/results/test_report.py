@@ -31,7 +31,7 @@ def job(first_aid, tmp_path_factory):
     card, out = tmp_path_factory.mktemp("card"), tmp_path_factory.mktemp("out")
     shutil.copy(first_aid, card / NAME)
     (card / "lost.mov").touch()
-    analyze([card], out, Settings(mode="assist"), video=True)
+    analyze([card], out, Settings(mode="assist", models="starter"), video=True)
     return out
 
 

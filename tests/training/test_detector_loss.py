@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 import torch
 
+from skyaid.models.classes import DRONE, PERSON
 from skyaid_training.detector.loss import DetectorLoss
-from skyaid_training.detector.psych import human_sigma_px, psych_loss
+from skyaid_training.detector.psych import distances_m, human_sigma_px, psych_loss, published_accuracy
 from skyaid_training.detector.retinanet import RetinaNet
-from skyaid_training.detector.scenes import DRONE, IGNORE, PEOPLE_UNLABELLED, PERSON
+from skyaid_training.detector.scenes import IGNORE, PEOPLE_UNLABELLED
 
 BACKBONE = "mobilenetv4_conv_small"
 TRUTH = torch.tensor([[0.0, 0, 10, 20]])
@@ -48,7 +49,8 @@ def test_a_small_sigma_stops_the_printed_loss_but_not_the_stabilised_one():
 
 
 def test_sigma_is_what_humans_missed_at_that_distance_and_visibility():
-    sigma_px = human_sigma_px(np.array([158, 400, 37, 21, 8]), np.array([100, 100, 50, 25, 5]))
+    distance_m = distances_m(np.array([158, 400, 37, 21, 8]), np.nan)
+    sigma_px = human_sigma_px(published_accuracy(), distance_m, np.array([100, 100, 50, 25, 5]))
     assert sigma_px == pytest.approx([100 - 99, 100 - 99, 100 - 40, 100 - 21, 100 - 17])
 
 

@@ -1,27 +1,34 @@
 """Each kind of recipe, for a few steps on a made-up data set, through to a model that `analyze` runs."""
 
 import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
-from typer.testing import CliRunner
 
-from jobs import frames_in
+from checkpoints import yolo_checkpoint
+from jobs import frames_in, train
 from sample.people import place
 from sample.scenes import meadow
+from skyaid.detection.detector import Detector
 from skyaid.errors import OutputError, SettingsError
 from skyaid.job import analyze
+from skyaid.models.classes import PERSON
 from skyaid.models.folders import STARTER, read_model, read_models
-from skyaid.models.runner import CpuRunner
+from skyaid.models.manifest import View
+from skyaid.models.runner import cpu_runner
 from skyaid.settings import Settings
 from skyaid_training import fit
-from skyaid_training.cli import app
-from skyaid_training.data.coco import read_coco
+from skyaid_training.data.sets import read_set
 from skyaid_training.detector.evaluate import evaluate_detector
 from skyaid_training.detector.retinanet import RetinaNet
-from skyaid_training.detector.scenes import KIND, PERSON, Scenes
+from skyaid_training.detector.scenes import KIND, Scenes
 from skyaid_training.recipe import read_recipe
 
 COMMON = """
@@ -59,10 +66,6 @@ def sets(people, tmp_path_factory):
     return folder.parent
 
 
-def train(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
-
-
 def recipe(folder, role):
     (path := folder / f"{role}.toml").write_text(RECIPES[role])
     return path
@@ -78,7 +81,7 @@ def test_every_role_trains_exports_and_drives_analyze(sets, first_aid, tmp_path)
 
     network, pixels = RetinaNet("mobilenetv4_conv_small", 16), meadow(160, 96)[None]
     fit.load_average(network, tmp_path / "detector")
-    served, (boxes, logits) = CpuRunner(models.detector)(pixels), network(torch.from_numpy(pixels))
+    served, (boxes, logits) = cpu_runner(models.detector)(pixels), network(torch.from_numpy(pixels))
     assert served["boxes"] == pytest.approx(boxes.detach().numpy(), abs=0.05)
     assert served["scores"] == pytest.approx(logits.sigmoid().detach().numpy(), abs=1e-4)
 
@@ -114,23 +117,26 @@ def test_the_psychophysical_loss_is_active_on_every_person(sets, tmp_path):
 
 
 def test_the_slice_for_thresholds_is_never_trained_on(sets):
-    fitted, tuned, checked = (
-        {s.image_id for s in read_coco(sets / "field", split)} for split in ("fit", "tune", "val")
-    )
+    fitted, tuned, checked = ({s.image_id for s in read_set(sets / "field", split)} for split in ("fit", "tune", "val"))
     assert tuned
     assert sorted([*fitted, *tuned, *checked]) == list(range(24))
 
 
 def test_evaluation_counts_hits_and_false_boxes(sets):
-    samples = read_coco(sets / "field", "val")
+    samples = read_set(sets / "field", "val")
     answers = iter(samples)
 
-    def half_right(_):
+    def half_right(pixels):
+        if pixels.shape[1] > pixels.shape[2]:  # the picture turned
+            return {"boxes": np.zeros((1, 0, 4)), "scores": np.zeros((1, 0, 2))}
         sample = next(answers)
         boxes = np.array([[sample.xyxy[0], [150, 0, 160, 10]]], np.float32)
         return {"boxes": boxes, "scores": np.array([[[0.9 * (sample.image_id < 2), 0], [0.6, 0]]], np.float32)}
 
-    figures = evaluate_detector(half_right, samples).figures(0.5)
+    curve = evaluate_detector(Detector(half_right, 0.1, View(whole_frame_px=160)), samples)
+    figures = curve.figures(0.5)
+    assert (curve.score_for(0), figures["recall_at_0.1_false"]) == (pytest.approx(0.6), 0.5)
+    assert {cell: among.sum() for cell, among in curve.cells().items()} == {(30, 100): 4}
     assert (figures["recall"], figures["ap50"]) == (0.5, pytest.approx(0.5, abs=0.01))
     assert figures["false_per_megapixel"] == pytest.approx(1e6 / (160 * 128), abs=0.01)
 
@@ -146,3 +152,50 @@ def test_a_bad_recipe_names_the_key(tmp_path):
     (path := tmp_path / "bad.toml").write_text(RECIPES["awareness"] + "\nepocs = 3")
     with pytest.raises(SettingsError, match=r"bad\.toml: .*epocs: unknown key"):
         read_recipe(str(path))
+
+
+def traced(folder, *arguments):
+    """Runs `skyaid-train`, and returns every address that it, or anything it started, connected or sent to."""
+    if not shutil.which("strace"):
+        pytest.skip("needs strace")
+    trace = [
+        "strace",
+        "--follow-forks",
+        "--seccomp-bpf",
+        "--trace=connect,sendto,sendmsg,sendmmsg",
+        "-o",
+        folder / "trace",
+    ]
+    subprocess.run([*trace, Path(sys.executable).with_name("skyaid-train"), *arguments], check=True, timeout=900)
+    return set(re.findall(r'(?:inet_addr\(|AF_INET6, )"([^"]+)"', (folder / "trace").read_text(errors="replace")))
+
+
+def test_two_ray_workers_share_a_run_on_loopback(sets, tmp_path):
+    arguments = "fit", recipe(tmp_path, "detector"), "--data", sets, "--run"
+    addresses = traced(tmp_path, *arguments, tmp_path / "two", "--workers", "2")
+    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    train(*arguments, tmp_path / "one")
+    one, two = (torch.load(tmp_path / run / "checkpoint.pt") for run in ("one", "two"))
+    assert two["step"] == 4
+    assert not torch.equal(one["model"]["tower.0.weight"], two["model"]["tower.0.weight"])  # the second worker's tiles
+    assert list((tmp_path / "two/curves").glob("events.out.tfevents*"))
+
+
+def test_yolo_is_fine_tuned_offline_and_exported_with_a_drone_class(sets, tmp_path):
+    weights = yolo_checkpoint(tmp_path, "yolo11n")
+    text = f'role = "yolo"\nname = "tiny"\nweights = "{weights}"\nepochs = 1\nimage_px = 64\nbatch = 8\n{SOURCE}'
+    (tmp_path / "yolo.toml").write_text(text)
+    assert traced(tmp_path, "fit", tmp_path / "yolo.toml", "--data", sets, "--run", tmp_path / "run") == set()
+    train("export", tmp_path / "run", "--out", tmp_path / "models", "--data", sets)
+    manifest = read_models(str(tmp_path / "models")).detector.manifest
+    assert (manifest.name, manifest.finds_drones, manifest.trained_on[-1].name) == ("tiny", True, "field")
+
+
+def test_the_losses_are_compared_over_seeds(sets, tmp_path):
+    table = train(
+        "compare-losses", "--run", tmp_path, "--recipe", recipe(tmp_path, "detector"), "--seeds", 2, "--data", sets
+    )
+    assert table.startswith("| % | default | printed | stabilised |")
+    assert "| Recall at 30 m (n = 4) |" in table
+    heads = [torch.load(path)["model"]["heads.0.weight"] for path in tmp_path.glob("*/checkpoint.pt")]
+    assert len({head.numpy().tobytes() for head in heads}) == 6

@@ -3,7 +3,7 @@ import pytest
 
 from skyaid.graph.nodes import BYSTANDER, PATIENT
 from skyaid.models.folders import read_models
-from skyaid.models.runner import CpuRunner
+from skyaid.models.runner import cpu_runner
 from skyaid_training.awareness.drills import simulate
 from skyaid_training.recipe import AwarenessRecipe
 from skyaid_training.simulator.body import POSTURES, joints_m
@@ -48,6 +48,6 @@ def test_swapping_bystander_and_patient_changes_the_bundled_embedding():
     nodes = recording(0)[1][:1]
     swapped = nodes.copy()
     swapped[:, [BYSTANDER, PATIENT]] = nodes[:, [PATIENT, BYSTANDER]]
-    plain, other = CpuRunner(read_models("starter").graph)(np.vstack([nodes, swapped]))["embedding"]
+    plain, other = cpu_runner(read_models("starter").graph)(np.vstack([nodes, swapped]))["embedding"]
     assert np.abs(plain - other).max() > 0.1
     assert np.abs(plain[BYSTANDER] - other[PATIENT]).max() > 0.1

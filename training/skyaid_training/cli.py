@@ -1,55 +1,47 @@
-"""`skyaid-train`: fit a recipe, export the run to a model folder, and measure a model folder."""
+"""Trains skyaid's models from recipes, exports them as model folders, and measures them."""
 
 import json
 import logging
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import cv2
-import torch
+import numpy as np
 import typer
 
-from skyaid.errors import OutputError, SkyaidError
-from skyaid.models.folders import read_model
-from skyaid_training.awareness.export import export_awareness
-from skyaid_training.awareness.train import train_awareness
+from skyaid.errors import InputError, SettingsError, SkyaidError
+from skyaid.media.photo import read_photo
+from skyaid.media.sources import Source
+from skyaid.models.folders import Model, read_model
+from skyaid.models.importing.writing import whole_or_nothing, write_manifest
+from skyaid_training.detector import psych_er as survey
+from skyaid_training.detector.compare import compare_losses as compare
 from skyaid_training.detector.export import export_detector
-from skyaid_training.detector.train import train_detector
+from skyaid_training.detector.plots import plot_heatmap
+from skyaid_training.detector.psych import DISTANCES_M, VISIBILITIES
 from skyaid_training.evaluate import evaluate as measure
-from skyaid_training.export import write_manifest
-from skyaid_training.fit import CHECKPOINT
 from skyaid_training.pose.export import export_pose
-from skyaid_training.pose.train import train_pose
-from skyaid_training.recipe import RECIPE, AwarenessRecipe, DetectorRecipe, read_recipe
+from skyaid_training.recipe import AwarenessRecipe, DetectorRecipe, PoseRecipe, read_recipe
+from skyaid_training.runs import recipe_of, train
 
-RECIPE_FILE = "recipe.json"
 DEFAULT_DATA = Path("../shared/data")
 
 app = typer.Typer(help=__doc__, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 Data = Annotated[Path, typer.Option(envvar="SKYAID_DATA", help="The folder that holds the data sets.")]
+Run = Annotated[Path, typer.Option(help="Where checkpoints and curves go. An unfinished run there is resumed.")]
+RecipeName = Annotated[str, typer.Argument(help="detector, pose, awareness, paper, band, yolo-drones, or a path.")]
 
 
 @app.command()
 def fit(
-    recipe: Annotated[str, typer.Argument(help="detector, pose, awareness, or the path of a recipe.")],
-    run: Annotated[Path, typer.Option(help="Where checkpoints go. An unfinished run there is resumed.")],
+    recipe: RecipeName,
+    run: Run,
     data: Data = DEFAULT_DATA,
+    workers: Annotated[int, typer.Option(min=1, help="Share each batch among this many GPUs or machines.")] = 1,
+    ray_address: Annotated[str | None, typer.Option(help="A Ray cluster to find them in.")] = None,
 ) -> None:
-    """Train by a recipe."""
-    plan = read_recipe(recipe)
-    if (run / CHECKPOINT).exists() and RECIPE.validate_json((run / RECIPE_FILE).read_bytes()) != plan:
-        raise OutputError(f"{run}: holds a run of another recipe. Give another --run.")
-    run.mkdir(parents=True, exist_ok=True)
-    (run / RECIPE_FILE).write_bytes(RECIPE.dump_json(plan, indent=2))
-    cv2.setNumThreads(1)
-    torch.manual_seed(plan.seed if isinstance(plan, AwarenessRecipe) else plan.schedule.seed)
-    if isinstance(plan, AwarenessRecipe):
-        train_awareness(plan, run)
-    elif isinstance(plan, DetectorRecipe):
-        train_detector(plan, data, run)
-    else:
-        train_pose(plan, data, run)
+    """Train by a recipe, on a GPU if there is one."""
+    train(read_recipe(recipe), data, run, workers, ray_address)
 
 
 @app.command()
@@ -59,32 +51,70 @@ def export(
         Path, typer.Option(help="The model set's folder. The model goes in a subfolder named for its role.")
     ],
     data: Data = DEFAULT_DATA,
-    int8: Annotated[bool, typer.Option(help="Quantise an image model.")] = True,
+    int8: Annotated[bool, typer.Option(help="Quantise a RetinaNet or a pose network.")] = True,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model that is there.")] = False,
 ) -> None:
-    """Write a run's weights as a model folder, with its measured accuracy."""
-    if not (run / CHECKPOINT).exists():
-        raise OutputError(f"{run}: no {CHECKPOINT} here. Run `skyaid-train fit` first.")
-    plan = RECIPE.validate_json((run / RECIPE_FILE).read_bytes())
-    if (out / plan.role).exists() and not overwrite:
-        raise OutputError(f"{out / plan.role}: a model is already there. Give another --out, or --overwrite.")
-    if isinstance(plan, AwarenessRecipe):
-        accuracy = export_awareness(plan, run, out).manifest.accuracy
-    else:
-        folder = out / plan.role
-        model = (
-            export_detector(plan, data, run, folder, int8)
-            if isinstance(plan, DetectorRecipe)
-            else export_pose(plan, data, run, folder, int8)
-        )
-        accuracy = write_manifest(model, accuracy=measure(model, data)).manifest.accuracy
-    print(json.dumps(accuracy, indent=2))
+    """Write a run's weights as a model folder, checked against the original, with its accuracy and its card."""
+    recipe = recipe_of(run)
+    with whole_or_nothing(out / ("detector" if recipe.role == "yolo" else recipe.role), overwrite) as folder:
+        if isinstance(recipe, AwarenessRecipe):
+            from skyaid_training.awareness.export import export_awareness
+
+            with whole_or_nothing(out / "graph", overwrite) as graph_folder:
+                print(json.dumps(export_awareness(recipe, run, graph_folder, folder).manifest.accuracy, indent=2))
+            return
+        model: Model[Any]
+        if isinstance(recipe, DetectorRecipe):
+            model = export_detector(recipe, data, run, folder, int8)
+        elif isinstance(recipe, PoseRecipe):
+            model = export_pose(recipe, data, run, folder, int8)
+        else:
+            from skyaid_training.yolo import export_yolo
+
+            model = export_yolo(recipe, run, folder)
+        print(json.dumps(write_manifest(model, accuracy=measure(model, data)).manifest.accuracy, indent=2))
 
 
 @app.command()
-def evaluate(model: Path, data: Data = DEFAULT_DATA) -> None:
-    """Measure a detector or pose model on each data set's val.json, through the serving code."""
-    print(json.dumps(measure(read_model(model), data), indent=2))
+def evaluate(
+    model: Annotated[Path, typer.Argument(help="A detector's or a pose model's folder.")],
+    data: Data = DEFAULT_DATA,
+    plots: Annotated[Path | None, typer.Option(help="A folder for a detector's figures.")] = None,
+) -> None:
+    """Measure a model on each data set's check images, through the serving code."""
+    print(json.dumps(measure(read_model(model), data, plots), indent=2))
+
+
+@app.command()
+def compare_losses(run: Run, recipe: str = "losses", seeds: int = 3, data: Data = DEFAULT_DATA) -> None:
+    """Train a detector's recipe under the default, printed and stabilised box losses, and tabulate the results."""
+    if not isinstance(plan := read_recipe(recipe), DetectorRecipe):
+        raise SettingsError(f"{recipe}: not a detector's recipe.")
+    print(compare(plan, data, run, seeds))
+
+
+@app.command()
+def psych_er(
+    folder: Path,
+    image: Annotated[Path | None, typer.Option(help="A NOMAD image, to draw where people searched it.")] = None,
+    heatmap: Annotated[Path, typer.Option(help="Where that drawing goes.")] = Path("heatmap.png"),
+) -> None:
+    """Print Psych-ER's accuracy and response times by distance and visibility, as CSV."""
+    answers = survey.read_answers(folder)
+    tables = {
+        "percent at IoU > 0": survey.table(answers, lambda answer: 100.0 * (answer.iou > 0)),
+        "percent at IoU 0.5": survey.table(answers, lambda answer: 100.0 * (answer.iou >= 0.5)),
+        "response in seconds": survey.table(answers, lambda answer: answer.latency_s),
+    }
+    print("measure", "distance_m", *VISIBILITIES, sep=",")
+    for name, table in tables.items():
+        for distance_m, row in zip(DISTANCES_M, table, strict=True):
+            print(name, distance_m, *("" if np.isnan(value) else f"{value:.1f}" for value in row), sep=",")
+    if image is not None:
+        if (image_id := next((answer.image_id for answer in answers if answer.image == image.stem), None)) is None:
+            raise InputError(f"{image}: this image was not in the survey.")
+        rgb = read_photo(Source(str(image), image))
+        plot_heatmap(rgb, survey.heatmap(folder, image_id, (rgb.shape[1], rgb.shape[0])), heatmap)
 
 
 def main() -> None:

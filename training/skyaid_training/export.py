@@ -1,48 +1,23 @@
-"""Writes a model folder: the wrapped module as ONNX, quantised or not, and its manifest."""
+"""What the exports of both image models share: calibrated INT8, float weights, and credits."""
 
-import hashlib
 import logging
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import nncf
 import numpy as np
 import onnx
-import torch
 from nncf.quantization.advanced_parameters import AdvancedQuantizationParameters, OverflowFix
 from safetensors.torch import save
-from torch import Tensor, nn
+from torch import nn
 
-from skyaid.models.folders import MANIFEST_FILE, WEIGHTS_FILE, Model
-from skyaid.models.manifest import Common, Credit
+from skyaid.models.folders import read_models
+from skyaid.models.importing.writing import write_weights
+from skyaid.models.manifest import Credit
+from skyaid_training.fit import FLOAT_WEIGHTS
 from skyaid_training.recipe import DetectorRecipe, PoseRecipe
 
 CALIBRATION_IMAGES = 200
-FLOAT_WEIGHTS_FILE = "weights.safetensors"
-
-
-def to_onnx(
-    module: nn.Module, example: Tensor, names: Sequence[str], axes: dict[int, Any] | None = None
-) -> onnx.ModelProto:
-    """`names` are the one input, then the outputs. The batch axis is always dynamic."""
-    program = torch.onnx.export(
-        module.eval(),
-        (example,),
-        input_names=names[:1],
-        output_names=names[1:],
-        dynamic_shapes=({0: torch.export.Dim("batch"), **(axes or {})},),
-        opset_version=18,
-        verbose=False,
-    )
-    assert program is not None
-    graph = program.model_proto
-    # The exporter notes each node's stack trace, with the paths of the machine that ran it.
-    for part in (graph.graph, *graph.graph.node, *graph.graph.value_info, *graph.graph.input, *graph.graph.output):
-        del part.metadata_props[:]
-    for tensor in graph.graph.initializer:
-        del tensor.metadata_props[:]
-    return graph
 
 
 def to_int8(graph: onnx.ModelProto, calibration: list[np.ndarray]) -> onnx.ModelProto:
@@ -66,14 +41,6 @@ def to_int8(graph: onnx.ModelProto, calibration: list[np.ndarray]) -> onnx.Model
     )
 
 
-def write_weights(graph: onnx.ModelProto, folder: Path) -> str:
-    """Returns the checksum for the manifest."""
-    folder.mkdir(parents=True, exist_ok=True)
-    weights = graph.SerializeToString()
-    (folder / WEIGHTS_FILE).write_bytes(weights)
-    return hashlib.sha256(weights).hexdigest()
-
-
 def image_model(
     recipe: DetectorRecipe | PoseRecipe,
     network: nn.Module,
@@ -86,17 +53,14 @@ def image_model(
     # INT8 cannot be turned back, so fine-tuning and other exports start from these.
     kernels = {name: value.detach().half() for name, value in network.named_parameters() if value.ndim > 1}
     weights = {name: value.contiguous() for name, value in (network.state_dict() | kernels).items()}
-    (folder / FLOAT_WEIGHTS_FILE).write_bytes(save(weights))
+    (folder / FLOAT_WEIGHTS).write_bytes(save(weights))
     credits = [Credit(name=source.name, credit=source.credit, terms=source.terms) for source in recipe.sources]
-    if recipe.pretrained:
+    if recipe.start_from:
+        inherited = getattr(read_models(recipe.start_from), recipe.role).manifest.trained_on
+        credits += [credit for credit in inherited if credit not in credits]
+    elif recipe.pretrained:
         credits.append(
             Credit(name=f"timm/{recipe.backbone}", credit="timm, on ImageNet", terms="as its model card says")
         )
     precision = "fp32" if calibration is None else "int8"
     return {"name": recipe.name, "sha256": sha256, "precision": precision, "trained_on": credits, "terms": recipe.terms}
-
-
-def write_manifest(model: Model[Any], **changes: Any) -> Model[Any]:
-    manifest: Common = model.manifest.model_copy(update=changes)
-    (model.folder / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    return Model(manifest, model.folder)

@@ -2,23 +2,31 @@
 
 import logging
 import math
+import os
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from numpy.random import Generator
-from torch import Tensor, nn
+from safetensors.torch import load_file
+from torch import Tensor, distributed, nn
+from torch.nn.parallel import DistributedDataParallel
 from torch.optim.swa_utils import AveragedModel
+from torch.utils.data import DataLoader, Dataset
+from torch.utils.tensorboard import SummaryWriter
 
+from skyaid.errors import ModelError
+from skyaid.models.folders import read_models
 from skyaid_training.optimiser import Optimiser
-from skyaid_training.recipe import Schedule
+from skyaid_training.recipe import DetectorRecipe, PoseRecipe, Schedule
 
 log = logging.getLogger(__name__)
 
-CHECKPOINT = "checkpoint.pt"
+CHECKPOINT, FLOAT_WEIGHTS = "checkpoint.pt", "weights.safetensors"
 REPORT_STEPS = 100
 WARM_UP_STEPS = 150
 AVERAGE_DECAY = 0.998
@@ -27,44 +35,72 @@ Example = Callable[[Generator], tuple[np.ndarray, np.ndarray]]
 Loss = Callable[[tuple[Tensor, Tensor], list[Tensor]], dict[str, Tensor]]
 
 
-def fit(model: nn.Module, example: Example, loss: Loss, schedule: Schedule, run: Path) -> None:
-    """Trains to the schedule's end, from the run's checkpoint if it has one."""
+@dataclass(frozen=True)
+class Batches(Dataset):
+    """One worker's share of each step's batch."""
+
+    example: Example
+    schedule: Schedule
+    rank: int
+    workers: int
+
+    def __getitem__(self, step: int) -> tuple[np.ndarray, list[np.ndarray]]:
+        rng = np.random.default_rng([self.schedule.seed, step, self.rank])
+        examples = [self.example(rng) for _ in range(math.ceil(self.schedule.batch / self.workers))]
+        return np.stack([pixels for pixels, _ in examples]), [labels for _, labels in examples]
+
+
+def fit(model: nn.Module, example: Example, loss: Loss, schedule: Schedule, examples: int, run: Path) -> None:
+    """Trains to the schedule's end, from the run's checkpoint if it has one. `examples` make one epoch."""
     torch.set_flush_denormal(True)
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    half = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    gpu = torch.cuda.is_available()
+    device = torch.device("cuda", torch.cuda.current_device()) if gpu else torch.device("cpu")
+    half = torch.cuda.is_bf16_supported() if gpu else torch.cpu._is_avx512_bf16_supported()
+    rank, workers = (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
     model.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     average = AveragedModel(model, avg_fn=_running_average, use_buffers=True)
     optimiser = Optimiser(model, schedule)
     parts: dict[str, nn.Module | Optimiser] = {"model": model, "average": average, "optimiser": optimiser}
-    done = 0
+    done, steps = 0, schedule.total_steps(examples)
     if (run / CHECKPOINT).exists():
         saved = torch.load(run / CHECKPOINT, map_location=device)
         done = saved["step"]
         for name, part in parts.items():
             part.load_state_dict(saved[name])
-    if half and device.type == "cpu":
+    if half and not gpu:
         _keep_depthwise_in_float(model)
+    forward = DistributedDataParallel(model) if workers > 1 else model
+    loaders = min(max((os.cpu_count() or 1) // torch.cuda.device_count() - 1, 0), 16) if gpu else 0
+    to_do = range(done + 1, steps + 1)
+    batches = DataLoader(Batches(example, schedule, rank, workers), None, sampler=to_do, num_workers=loaders)
+
     history, started = [], time.monotonic()
-    for step in range(done + 1, schedule.steps + 1):
-        rng = np.random.default_rng([schedule.seed, step])
-        pixels, labels = zip(*(example(rng) for _ in range(schedule.batch)), strict=True)
+    for step, (pixels, labels) in zip(to_do, batches, strict=True):
         with torch.autocast(device.type, torch.bfloat16, enabled=half):
-            outputs = model(torch.from_numpy(np.stack(pixels)).to(device))
-        losses = loss(outputs, [torch.from_numpy(label).to(device) for label in labels])
+            outputs = forward(pixels.to(device))
+        losses = loss(outputs, [label.to(device) for label in labels])
         model.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         nn.utils.clip_grad_norm_(model.parameters(), 10.0, error_if_nonfinite=True)
-        optimiser.step(min(step / WARM_UP_STEPS, 1) * _decay(step / schedule.steps))
+        optimiser.step(min(step / min(WARM_UP_STEPS, steps / 8), 1) * _decay(step / steps))
         average.update_parameters(model)
         history.append([value.item() for value in losses.values()])
-        if step % REPORT_STEPS == 0 or step == schedule.steps:
+        if rank == 0 and (step % REPORT_STEPS == 0 or step == steps):
             torch.save({"step": step} | {name: part.state_dict() for name, part in parts.items()}, run / "saving.pt")
             (run / "saving.pt").replace(run / CHECKPOINT)
-            means = ", ".join(f"{name} {mean:.3f}" for name, mean in zip(losses, np.mean(history, axis=0), strict=True))
             step_s = (time.monotonic() - started) / len(history)
-            left_min = (schedule.steps - step) * step_s / 60
-            log.info(f"step {step}/{schedule.steps}: {means}; {schedule.batch / step_s:.0f}/s, {left_min:.0f} min left")
+            _report(run, step, steps, dict(zip(losses, np.mean(history, axis=0), strict=True)), step_s)
             history, started = [], time.monotonic()
+
+
+def load_start(model: nn.Module, recipe: DetectorRecipe | PoseRecipe) -> None:
+    """For a recipe that fine-tunes, puts that model set's float weights into `model`."""
+    if recipe.start_from:
+        path = getattr(read_models(recipe.start_from), recipe.role).folder / FLOAT_WEIGHTS
+        try:
+            model.load_state_dict(load_file(path))
+        except (OSError, RuntimeError) as error:
+            raise ModelError(f"{path}: no float weights for this recipe's backbone and width.") from error
 
 
 def load_average(model: nn.Module, run: Path) -> None:
@@ -72,6 +108,14 @@ def load_average(model: nn.Module, run: Path) -> None:
     saved = torch.load(run / CHECKPOINT, map_location="cpu")
     model.load_state_dict({k.removeprefix("module."): v for k, v in saved["average"].items() if k != "n_averaged"})
     model.eval()
+
+
+def _report(run: Path, step: int, steps: int, losses: dict[str, float], step_s: float) -> None:
+    with SummaryWriter(run / "curves") as curves:
+        for name, value in losses.items():
+            curves.add_scalar(f"loss/{name}", value, step)
+    means = ", ".join(f"{name} {value:.3f}" for name, value in losses.items())
+    log.info(f"step {step}/{steps}: {means}; {step_s:.2f} s a step, {(steps - step) * step_s / 60:.0f} min left")
 
 
 def _keep_depthwise_in_float(model: nn.Module) -> None:

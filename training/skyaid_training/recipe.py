@@ -1,14 +1,24 @@
 """A recipe is a TOML file that fixes one training run: data, network, schedule and seed."""
 
+import math
 import tomllib
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, TypeAdapter, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from skyaid.errors import SettingsError, first_fault
-from skyaid_training.detector.psych import BoxLoss
+from skyaid_training.detector.psych import BoxFit, BoxLoss
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -18,12 +28,22 @@ class Strict(BaseModel):
 
 
 class Schedule(Strict):
-    steps: PositiveInt
+    steps: PositiveInt | None = None
+    epochs: PositiveInt | None = None
     batch: PositiveInt
     rate: PositiveFloat
     backbone_rate: PositiveFloat
     weight_decay: float = 0.05
     seed: int = 0
+
+    @model_validator(mode="after")
+    def _one_length(self) -> Self:
+        if (self.steps is None) == (self.epochs is None):
+            raise ValueError("give either steps or epochs")
+        return self
+
+    def total_steps(self, examples: int) -> int:
+        return self.steps or math.ceil((self.epochs or 0) * examples / self.batch)
 
 
 class DataSet(Strict):
@@ -38,6 +58,7 @@ class Source(DataSet):
     turn: Share  # crops turned far from upright
     paste: Share = 0  # crops that get cut-out people
     hide: Share = 0  # people that get vegetation over them
+    distance_m: tuple[float, float] | None = None  # only images taken from this far, or this high
 
 
 class ImageRecipe(Strict):
@@ -45,6 +66,7 @@ class ImageRecipe(Strict):
     terms: str
     backbone: str
     pretrained: bool = True
+    start_from: str | None = None  # a model set to fine-tune
     width: PositiveInt
     schedule: Schedule
 
@@ -52,7 +74,10 @@ class ImageRecipe(Strict):
 class DetectorRecipe(ImageRecipe):
     role: Literal["detector"]
     tile_px: int = Field(gt=0, multiple_of=32)
+    tower_depth: PositiveInt = 2
+    box_fit: BoxFit = "giou"
     box_loss: BoxLoss = "stabilised"
+    psych_er: str | None = None  # its folder; with it, only the images that were surveyed get the loss's p
     sources: list[Source]
 
 
@@ -73,7 +98,18 @@ class AwarenessRecipe(Strict):
     seed: int = 0
 
 
-Recipe = DetectorRecipe | PoseRecipe | AwarenessRecipe
+class YoloRecipe(Strict):
+    role: Literal["yolo"]
+    name: str
+    weights: str
+    epochs: PositiveInt
+    image_px: int = Field(gt=0, multiple_of=32)
+    batch: PositiveInt
+    seed: int = 0
+    sources: list[DataSet]
+
+
+Recipe = DetectorRecipe | PoseRecipe | AwarenessRecipe | YoloRecipe
 RECIPE: TypeAdapter[Recipe] = TypeAdapter(Annotated[Recipe, Field(discriminator="role")])
 
 
@@ -84,7 +120,7 @@ def read_recipe(name_or_path: str) -> Recipe:
         text = (bundled if bundled.is_file() else Path(name_or_path)).read_text(encoding="utf-8-sig")
         return RECIPE.validate_python(tomllib.loads(text))
     except OSError as error:
-        raise SettingsError(f"{name_or_path}: {error.strerror}. Use detector, pose, awareness or a path.") from error
+        raise SettingsError(f"{name_or_path}: {error.strerror}. Give a bundled recipe or a path.") from error
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"{name_or_path}: {error}") from error
     except ValidationError as error:

@@ -34,7 +34,7 @@ def analyze(
     min_score: Annotated[
         float | None, typer.Option(metavar="S", help="Report boxes from this score up. The model has its own default.")
     ] = None,
-    models: Annotated[str | None, typer.Option(metavar="NAME|DIR", help="starter, or a folder of models.")] = None,
+    models: Annotated[str | None, typer.Option(metavar="NAME|DIR", help="A model set, or a folder of models.")] = None,
     video: Annotated[bool, typer.Option("--video", help="Also write each video with the results drawn on.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result in DIR.")] = False,
     threads: Annotated[int | None, typer.Option(metavar="N", help="How many frames to detect at once.")] = None,

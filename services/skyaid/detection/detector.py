@@ -9,11 +9,11 @@ import numpy as np
 from skyaid.boxes import centres, sides, sizes
 from skyaid.detection.merge import discount_parts, merge
 from skyaid.detection.tiles import MARGIN_PX, STRIDE_PX, Tile, tiles
+from skyaid.models.manifest import View
 from skyaid.models.runner import Runner
 from skyaid.pose.crops import PAD_RGB
 from skyaid.types import Detections
 
-TOP_LEVEL_PX = 288  # the longer side at which someone who fills the frame is a size that the network knows
 MAX_BOX_PX = 2 * MARGIN_PX
 MIN_COARSE_BOX_PX = 48  # a smaller box is left to the finer level, which sees it better
 MAX_TURNED_PX = 480
@@ -33,19 +33,22 @@ def shrunk(rgb: np.ndarray, long_side_px: float) -> np.ndarray:
     return cv2.resize(rgb, size_wh)
 
 
-def pyramid(rgb: np.ndarray, max_step: float = 3.0) -> list[np.ndarray]:
-    """The image, then ever smaller ones in equal steps down to `TOP_LEVEL_PX`."""
-    ratio = max(rgb.shape[:2]) / TOP_LEVEL_PX
-    steps = math.ceil(math.log(ratio, max_step)) if ratio > 1.15 else 0
-    levels = [rgb]
-    for step in reversed(range(steps)):
-        levels.append(shrunk(levels[-1], TOP_LEVEL_PX * ratio ** (step / steps)))
-    return levels
-
-
 class Detector:
-    def __init__(self, runner: Runner, floor: float) -> None:
-        self._runner, self._floor = runner, floor
+    def __init__(self, runner: Runner, floor: float, view: View | None = None) -> None:
+        self._runner, self._floor, self.view = runner, floor, view or View()
+
+    def pyramid(self, rgb: np.ndarray, max_step: float = 3.0) -> list[np.ndarray]:
+        """The image, then ever smaller ones in equal steps, down to where someone who fills it is a size that the
+        network knows. An image smaller than that is enlarged."""
+        top_px = self.view.whole_frame_px
+        ratio = max(rgb.shape[:2]) / top_px
+        if ratio < 1:
+            return [cv2.resize(rgb, [max(round(side / ratio), 1) for side in rgb.shape[1::-1]])]
+        steps = math.ceil(math.log(ratio, max_step)) if ratio > 1.15 else 0
+        levels = [rgb]
+        for step in reversed(range(steps)):
+            levels.append(shrunk(levels[-1], top_px * ratio ** (step / steps)))
+        return levels
 
     def __call__(self, levels: list[np.ndarray], frame_wh: tuple[int, int]) -> tuple[Detections, Detections]:
         """People and drones, best first, in the pixels of a frame of `frame_wh`."""
@@ -54,7 +57,7 @@ class Detector:
             low_px = MIN_COARSE_BOX_PX if number else 0
             high_px = MAX_BOX_PX if number < len(levels) - 1 else math.inf
             to_frame = np.tile(np.divide(frame_wh, level.shape[1::-1], dtype=np.float32), 2)
-            for tile in tiles(*level.shape[1::-1]):
+            for tile in tiles(level.shape[1], level.shape[0], self.view.max_tile_pixels):
                 for found, boxes in zip((people, drones), self._in_tile(level, tile, low_px, high_px), strict=True):
                     found.append(Detections(boxes.xyxy * to_frame, boxes.score))
             if max(level.shape) <= MAX_TURNED_PX:
@@ -68,8 +71,9 @@ class Detector:
     def _lying(self, level: np.ndarray, high_px: float) -> Iterator[Detections]:
         """Looks at the picture turned either way: few photos show someone lying, so they are best found upright."""
         height, width = level.shape[:2]
+        whole = Tile((0, 0, height, width), (0, 0, height, width))
         for turn in (cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_90_CLOCKWISE):
-            found = next(self._in_tile(cv2.rotate(level, turn), tiles(height, width)[0], MIN_LYING_BOX_PX, high_px))
+            found = next(self._in_tile(cv2.rotate(level, turn), whole, MIN_LYING_BOX_PX, high_px))
             x1, y1, x2, y2 = found.xyxy.T
             back = (
                 (width - y2, x1, width - y1, x2)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from skyaid.boxes import sizes
-from skyaid.detection.detector import Detector, pyramid, shrunk
+from skyaid.detection.detector import Detector, shrunk
 from skyaid.detection.landmarks import LANDMARK_IMAGE_PX, Landmarks, find_landmarks
 from skyaid.detection.looks import Crop, appearance, review_crop
 from skyaid.pose.crops import PoseCrops, cut_people
@@ -14,6 +14,7 @@ from skyaid.types import Array, Detections, FrameInfo
 ASSIST_FRAME_PX = 640
 ASSIST_LEVEL_STEP = 1.6  # its people are large, and its levels cheap
 MAX_POSED_PEOPLE = 24
+THUMBNAIL_PX = 384
 
 
 @dataclass(frozen=True)
@@ -36,20 +37,30 @@ class Observation:
 
 
 class DetectionStage:
-    def __init__(self, detector: Detector, pose_crop_px: int | None) -> None:
-        """With `pose_crop_px`, for assist, it detects on a reduced frame and cuts crops of that size for pose."""
+    def __init__(self, detector: Detector, pose_crop_px: int | None, for_drones: Detector | None = None) -> None:
+        """With `pose_crop_px`, for assist, it detects on a reduced frame and cuts crops of that size for pose.
+
+        `for_drones` looks for drones where `detector` does not know them.
+        """
+        self._for_drones = for_drones
         self._detector, self._pose_crop_px = detector, pose_crop_px
 
     def __call__(self, source: str, index: int, t_s: float, frame_rgb: np.ndarray) -> Observation:
         height, width = frame_rgb.shape[:2]
-        is_search = self._pose_crop_px is None
-        levels = pyramid(frame_rgb) if is_search else pyramid(shrunk(frame_rgb, ASSIST_FRAME_PX), ASSIST_LEVEL_STEP)
+        if self._pose_crop_px is None:
+            levels = self._detector.pyramid(frame_rgb)
+        else:
+            reduced = shrunk(frame_rgb, max(ASSIST_FRAME_PX, self._detector.view.whole_frame_px))
+            levels = self._detector.pyramid(reduced, ASSIST_LEVEL_STEP)
         people, drones = self._detector(levels, (width, height))
         nearest = [levels[0], *(level for level in levels if max(level.shape) >= LANDMARK_IMAGE_PX)][-1]
         closeup = None
         if self._pose_crop_px is not None:
+            if self._for_drones is not None:
+                drones = self._for_drones([shrunk(levels[0], ASSIST_FRAME_PX)], (width, height))[1]
             rows = np.argsort(-people.score * sizes(people.xyxy), kind="stable")[:MAX_POSED_PEOPLE]
-            closeup = Closeup(cut_people(frame_rgb, people.xyxy, rows, self._pose_crop_px), levels[-1], drones)
+            thumbnail = shrunk(levels[-1], THUMBNAIL_PX)
+            closeup = Closeup(cut_people(frame_rgb, people.xyxy, rows, self._pose_crop_px), thumbnail, drones)
         return Observation(
             FrameInfo(source, index, t_s, width, height),
             people,

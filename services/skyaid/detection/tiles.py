@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise, product
 
 STRIDE_PX = 32
-MAX_TILE_PIXELS = 2080 * 1248  # 1080p is one tile and 4K is four; this bounds the network's memory
 MARGIN_PX = 128  # half of the largest box that a level keeps, so that a tile sees all of each box that it answers for
 
 
@@ -15,11 +15,11 @@ class Tile:
     own_xyxy: tuple[int, int, int, int]
 
 
-def tiles(width: int, height: int) -> list[Tile]:
+@lru_cache(64)
+def tiles(width: int, height: int, max_pixels: int) -> list[Tile]:
     """The grid that adds the fewest pixels. Tiles start on the network's stride, as if the frame were not cut."""
-    counts = [range(1, max(length // 512, 1) + 1) for length in (width, height)]
-    grids = [(_spans(width, columns), _spans(height, rows)) for columns, rows in product(*counts)]
-    fitting = [grid for grid in grids if math.prod(max(b - a for a, b, *_ in axis) for axis in grid) <= MAX_TILE_PIXELS]
+    grids = product(*([_spans(length, count) for count in range(1, length // 256 + 2)] for length in (width, height)))
+    fitting = [grid for grid in grids if math.prod(max(b - a for a, b, *_ in axis) for axis in grid) <= max_pixels]
     xs, ys = min(fitting, key=lambda grid: math.prod(sum(b - a for a, b, *_ in axis) for axis in grid))
     return [Tile((x[0], y[0], x[1], y[1]), (x[2], y[2], x[3], y[3])) for y in ys for x in xs]
 

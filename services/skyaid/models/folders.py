@@ -8,10 +8,12 @@ from typing import Any, Generic, TypeVar
 from pydantic import ValidationError
 
 from skyaid.errors import ModelError, first_fault
+from skyaid.models import store
 from skyaid.models.manifest import (
     MANIFEST,
     AwarenessManifest,
     Common,
+    DepthManifest,
     DetectorManifest,
     GraphManifest,
     PoseManifest,
@@ -45,6 +47,8 @@ class ModelSet:
     pose: Model[PoseManifest]
     graph: Model[GraphManifest]
     awareness: Model[AwarenessManifest]
+    depth: Model[DepthManifest] | None = None  # else from geometry
+    assist_detector: Model[DetectorManifest] | None = None
 
 
 def read_model(folder: Path) -> Model[Any]:
@@ -57,11 +61,12 @@ def read_model(folder: Path) -> Model[Any]:
         raise ModelError(f"{path}: {first_fault(error)}") from error
 
 
-def read_models(name_or_folder: str) -> ModelSet:
-    """`starter`, or a folder with one model or a subfolder for each of several, which replace the starter's."""
-    by_role = _models_in(STARTER)
+def read_models(name_or_folder: str | None) -> ModelSet:
+    """A set's folder holds one model, or a subfolder for each of several. They replace the starter's of their roles."""
+    name_or_folder, by_role = name_or_folder or store.active(), _models_in(STARTER)
     if name_or_folder != "starter":
-        by_role |= _models_in(Path(name_or_folder))
+        is_stored = name_or_folder in store.stored_names()
+        by_role |= _models_in(store.store() / name_or_folder if is_stored else Path(name_or_folder))
     models = ModelSet(**by_role)
     if models.awareness.manifest.graph_sha256 != models.graph.manifest.sha256:
         raise ModelError(f"{name_or_folder}: the awareness and graph models were not trained together. Give both.")
@@ -70,11 +75,12 @@ def read_models(name_or_folder: str) -> ModelSet:
 
 def _models_in(folder: Path) -> dict[str, Model[Any]]:
     by_role: dict[str, Model[Any]] = {}
-    for path in [*folder.glob(MANIFEST_FILE)] or sorted(folder.glob(f"*/{MANIFEST_FILE}")):
+    for path in [*folder.glob(MANIFEST_FILE)] or sorted(folder.glob(f"[!.]*/{MANIFEST_FILE}")):
         model = read_model(path.parent)
-        role = model.manifest.contract.partition("/")[0]
+        role = model.manifest.role
+        role = f"assist_{role}" if getattr(model.manifest, "assist_only", False) else role
         if by_role.setdefault(role, model) is not model:
             raise ModelError(f"{folder}: holds two {role} models. Name the folder of the one to use.")
     if not by_role:
-        raise ModelError(f"{folder}: no model here. Give `starter`, or a folder that holds a {MANIFEST_FILE}.")
+        raise ModelError(f"{folder}: no model here. `skyaid models list` shows the sets that there are.")
     return by_role

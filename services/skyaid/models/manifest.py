@@ -13,16 +13,28 @@ class Credit(BaseModel):
     terms: str
 
 
+class View(BaseModel):
+    """The sizes of picture that a detector works on."""
+
+    whole_frame_px: int = Field(default=288, ge=64)  # the longer side at which it finds someone who fills the frame
+    max_tile_pixels: int = Field(default=2080 * 1248, ge=640 * 640)  # by default, 1080p is one tile and 4K is four
+
+
 class Common(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     format: Literal[1] = 1
+    contract: str
     name: str
     sha256: str  # of model.onnx
     precision: Literal["fp32", "int8"]
     trained_on: list[Credit]
     terms: str
     accuracy: dict[str, dict[str, float]] = {}  # by data set, then by measure
+
+    @property
+    def role(self) -> str:
+        return self.contract.partition("/")[0]
 
 
 class DetectorManifest(Common):
@@ -35,6 +47,9 @@ class DetectorManifest(Common):
     min_score: Score  # a box from here up is a sighting
     follow_score: Score  # a box from here up may continue one
     sure_score: Score  # a box from here up is matched to the tracks first
+    view: View = View()
+    finds_drones: bool = True
+    assist_only: bool = False  # search then keeps the detector that it had
 
 
 class PoseManifest(Common):
@@ -42,6 +57,12 @@ class PoseManifest(Common):
 
     contract: Literal["pose/1"] = "pose/1"
     crop_px: PositiveInt
+
+
+class DepthManifest(Common):
+    """`pixels` uint8 RGB [N, H, W, 3] -> `disparity` [N, h, w] over the same picture: larger is nearer."""
+
+    contract: Literal["depth/1"] = "depth/1"
 
 
 class GraphManifest(Common):
@@ -61,5 +82,5 @@ class AwarenessManifest(Common):
     graph_sha256: str  # another graph model's embedding would mean nothing to these weights
 
 
-Manifest = DetectorManifest | PoseManifest | GraphManifest | AwarenessManifest
+Manifest = DetectorManifest | PoseManifest | DepthManifest | GraphManifest | AwarenessManifest
 MANIFEST: TypeAdapter[Manifest] = TypeAdapter(Annotated[Manifest, Field(discriminator="contract")])

@@ -15,6 +15,13 @@ class Runner(Protocol):
         """The contract's outputs by name, for its one input. May be called from several threads."""
 
 
+def cpu_runner(model: Model[Any], callers: int = 1) -> Runner:
+    try:
+        return CpuRunner(model.weights(), callers)
+    except RuntimeError as error:
+        raise ModelError(f"{model.folder}: OpenVINO cannot load these weights. Export them again.") from error
+
+
 class CpuRunner:
     """OpenVINO, one core for each call and up to `callers` calls at once.
 
@@ -22,7 +29,7 @@ class CpuRunner:
     depend on how many cores there are.
     """
 
-    def __init__(self, model: Model[Any], callers: int = 1) -> None:
+    def __init__(self, onnx: bytes, callers: int = 1) -> None:
         config = {
             "NUM_STREAMS": callers,
             "INFERENCE_NUM_THREADS": callers,
@@ -32,10 +39,7 @@ class CpuRunner:
             "CPU_RUNTIME_CACHE_CAPACITY": 2000,
         }
         core = openvino.Core()
-        try:
-            self._compiled = core.compile_model(core.read_model(model.weights()), "CPU", config)
-        except RuntimeError as error:
-            raise ModelError(f"{model.folder}: OpenVINO cannot load these weights. Export them again.") from error
+        self._compiled = core.compile_model(core.read_model(onnx), "CPU", config)
         self._local = threading.local()
 
     def __call__(self, batch: np.ndarray) -> dict[str, np.ndarray]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from skyaid.awareness.stage import AwarenessStage
-from skyaid.depth.stage import DepthStage, depth_from_geometry
+from skyaid.depth.stage import DepthStage, ModelDepth, depth_from_geometry
 from skyaid.detection.detector import Detector
 from skyaid.detection.stage import DetectionStage
 from skyaid.graph.stage import GraphStage
-from skyaid.models.folders import Model, ModelSet
-from skyaid.models.runner import CpuRunner, Runner
+from skyaid.models.folders import STARTER, Model, ModelSet, read_model
+from skyaid.models.runner import Runner, cpu_runner
 from skyaid.pose.stage import PoseStage
 from skyaid.settings import Settings
 from skyaid.tracking.botsort import Thresholds
@@ -36,20 +36,31 @@ class Stages:
 
 
 def build_stages(
-    models: ModelSet, settings: Settings, threads: int = 1, runner: Callable[[Model[Any], int], Runner] = CpuRunner
+    models: ModelSet, settings: Settings, threads: int = 1, runner: Callable[[Model[Any], int], Runner] = cpu_runner
 ) -> Stages:
     """`threads` is how many frames may be in detection at once."""
-    manifest = models.detector.manifest
+    is_search = settings.mode is Mode.SEARCH
+    used: dict[str, Model[Any]] = {
+        "detector": models.detector if is_search else models.assist_detector or models.detector
+    }
+    manifest = used["detector"].manifest
     min_score = settings.min_score or manifest.min_score
     # Someone who names a minimum gets no box below it, not even to continue a track.
-    detector = Detector(runner(models.detector, threads), settings.min_score or manifest.follow_score)
+    detector = Detector(runner(used["detector"], threads), settings.min_score or manifest.follow_score, manifest.view)
     tracking = TrackingStage(Thresholds(min_score, manifest.sure_score))
-    if settings.mode is Mode.SEARCH:
-        return Stages(DetectionStage(detector, None), tracking, None, {"detector": models.detector}, min_score)
+    if is_search:
+        return Stages(DetectionStage(detector, None), tracking, None, used, min_score)
+
+    used |= {"pose": models.pose, "graph": models.graph, "awareness": models.awareness}
+    used |= {"depth": models.depth} if models.depth else {}
+    for_drones = None
+    if not manifest.finds_drones:
+        used["drone_detector"] = bundled = read_model(STARTER / "detector")
+        for_drones = Detector(runner(bundled, threads), bundled.manifest.min_score)
     assist = AssistStages(
-        depth_from_geometry,
+        ModelDepth(runner(models.depth, 1)) if models.depth else depth_from_geometry,
         PoseStage(runner(models.pose, 1)),
         GraphStage(runner(models.graph, 1), min_score),
         AwarenessStage(runner(models.awareness, 1), models.awareness.manifest),
     )
-    return Stages(DetectionStage(detector, models.pose.manifest.crop_px), tracking, assist, vars(models), min_score)
+    return Stages(DetectionStage(detector, models.pose.manifest.crop_px, for_drones), tracking, assist, used, min_score)

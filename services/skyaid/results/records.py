@@ -66,7 +66,7 @@ class Result(BaseModel):
 
 def model_records(stages: Stages) -> dict[str, ModelRecord]:
     records = {role: ModelRecord(**model.manifest.model_dump()) for role, model in stages.models.items()}
-    return records | ({"depth": ModelRecord(name="geometry")} if stages.assist else {})
+    return ({"depth": ModelRecord(name="geometry")} if stages.assist else {}) | records
 
 
 def sighting_record(sighting: Sighting, located: Located) -> SightingRecord:

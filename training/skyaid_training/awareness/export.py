@@ -11,12 +11,12 @@ from torch import Tensor, nn
 from skyaid.awareness.levels import TERNARY_BY_LEVEL, level_of
 from skyaid.graph.nodes import NODE_FEATURES, scene_features
 from skyaid.models.folders import Model
+from skyaid.models.importing.writing import to_onnx, write_manifest, write_weights
 from skyaid.models.manifest import AwarenessManifest, Credit, GraphManifest
-from skyaid.models.runner import CpuRunner
+from skyaid.models.runner import cpu_runner
 from skyaid_training.awareness.drills import Recordings, simulate
 from skyaid_training.awareness.graph import GraphAutoencoder
 from skyaid_training.awareness.transformer import STEPS, AwarenessTransformer
-from skyaid_training.export import to_onnx, write_manifest, write_weights
 from skyaid_training.fit import CHECKPOINT
 from skyaid_training.recipe import AwarenessRecipe
 from skyaid_training.simulator.script import RATE_HZ
@@ -32,7 +32,7 @@ class Served(nn.Module):
         return binary.sigmoid(), ternary.softmax(dim=1)
 
 
-def export_awareness(recipe: AwarenessRecipe, run: Path, out: Path) -> Model[AwarenessManifest]:
+def export_awareness(recipe: AwarenessRecipe, run: Path, graph_folder: Path, folder: Path) -> Model[AwarenessManifest]:
     saved = torch.load(run / CHECKPOINT)
     features = len(saved["transformer"]["mean"])
     autoencoder, transformer = GraphAutoencoder(), AwarenessTransformer(features)
@@ -42,21 +42,21 @@ def export_awareness(recipe: AwarenessRecipe, run: Path, out: Path) -> Model[Awa
     common: dict[str, Any] = {"precision": "fp32", "basis": "simulation", "trained_on": [drills], "terms": "Apache-2.0"}
 
     onnx = to_onnx(autoencoder, torch.zeros(2, 4, NODE_FEATURES), ["nodes", "embedding"])
-    graph_sha256 = write_weights(onnx, out / "graph")
+    graph_sha256 = write_weights(onnx, graph_folder)
     graph = write_manifest(
-        Model(GraphManifest(name=f"{recipe.name}-graph", sha256=graph_sha256, **common), out / "graph")
+        Model(GraphManifest(name=f"{recipe.name}-graph", sha256=graph_sha256, **common), graph_folder)
     )
 
     onnx = to_onnx(Served(transformer), torch.zeros(2, STEPS, features), ["window", "binary", "ternary"])
     manifest = AwarenessManifest(
         name=f"{recipe.name}-awareness",
-        sha256=write_weights(onnx, out / "awareness"),
+        sha256=write_weights(onnx, folder),
         steps=STEPS,
         rate_hz=RATE_HZ,
         graph_sha256=graph_sha256,
         **common,
     )
-    awareness = Model(manifest, out / "awareness")
+    awareness = Model(manifest, folder)
     return write_manifest(
         awareness, accuracy={"held-out simulation": _accuracy(graph, awareness, simulate(recipe, "val"))}
     )
@@ -64,7 +64,7 @@ def export_awareness(recipe: AwarenessRecipe, run: Path, out: Path) -> Model[Awa
 
 def _accuracy(graph: Model[GraphManifest], awareness: Model[AwarenessManifest], data: Recordings) -> dict[str, float]:
     """Balanced accuracy of each output, from the exported files."""
-    features, runner = scene_features(data.nodes, CpuRunner(graph)(data.nodes)["embedding"]), CpuRunner(awareness)
+    features, runner = scene_features(data.nodes, cpu_runner(graph)(data.nodes)["embedding"]), cpu_runner(awareness)
     outputs = [runner(features[rows]) for rows in np.array_split(data.windows, len(data.windows) // 2048 + 1)]
     binary, ternary = (np.concatenate([output[name] for output in outputs]) for name in ("binary", "ternary"))
     pairs = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from skyaid_training.data.coco import Sample
+from skyaid_training.data.samples import Pixels, Sample
 
 # Joint, joint, and the limb's width as a share of the torso's length.
 LIMBS = (
@@ -21,7 +21,7 @@ class Cutout:
     mask: np.ndarray  # uint8, 255 on the person
 
 
-def cutouts(samples: list[Sample]) -> list[Cutout]:
+def cutouts(samples: list[Sample], pixels: Pixels) -> list[Cutout]:
     """Everyone whose trunk, knees and head are labelled, and who is large enough to outline."""
     found = []
     for sample in samples:
@@ -31,7 +31,7 @@ def cutouts(samples: list[Sample]) -> list[Cutout]:
             clear = (joints[5:, 2] == 2).sum() >= 9
             if clear and seen[[5, 6, 11, 12, 13, 14]].all() and seen[:5].any() and torso_px >= MIN_TORSO_PX:
                 x1, y1, x2, y2 = np.maximum(xyxy.round(), 0).astype(int)
-                rgb = sample.rgb[y1:y2, x1:x2]
+                rgb = pixels(sample)[y1:y2, x1:x2].copy()
                 found.append(Cutout(rgb, _silhouette(rgb.shape[:2], joints[:, :2] - (x1, y1), seen, torso_px)))
     return found
 

@@ -1,78 +1,98 @@
-"""Scores a detector's model folder through the serving code."""
+"""Scores a detector through the serving code."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from skyaid.boxes import sides
-from skyaid.detection.detector import Detector, pyramid
-from skyaid.models.runner import Runner
+from skyaid.boxes import sides, sizes
+from skyaid.detection.detector import Detector
+from skyaid.models.classes import DRONE, PERSON
 from skyaid.types import Detections
-from skyaid_training.data.coco import CLASS_IDS, Sample
+from skyaid_training.data.samples import Sample
 from skyaid_training.data.scoring import coco_evaluation
+from skyaid_training.detector.psych import DISTANCES_M, distances_m
 
-FLOOR = 0.05
-IOUS = (0.25, *np.arange(10, 20) / 20)  # recall and false boxes are counted at the first
+FLOOR = 0.1
+IOUS = (1e-6, 0.25, *np.arange(10, 20) / 20)
+TOUCH, QUARTER, HALF = 0, 1, 2  # rows of IOUS; recall and false boxes are counted at a quarter
 MAX_BOXES = 100  # for each image in AP, as COCO counts it
+FALSE_RATES = (0.1, 1, 10)  # per megapixel
 
 
 @dataclass(frozen=True)
 class Curve:
-    """One data set's boxes, and which of them were right."""
+    """One data set's boxes and targets."""
 
     score: np.ndarray
     hit: np.ndarray
-    targets: int
+    found_at: np.ndarray  # [IOUS, targets]: the score of the box that found each target, or 0
+    distance_m: np.ndarray
+    visibility: np.ndarray
     megapixels: float
     ap: np.ndarray  # at each of IOUS
 
-    def recall(self, min_score: float) -> float:
-        return float((self.hit & (self.score >= min_score)).sum() / max(self.targets, 1))
+    @property
+    def targets(self) -> int:
+        return len(self.visibility)
+
+    def recall(self, min_score: float, iou: int = QUARTER, among: np.ndarray | None = None) -> float:
+        found = self.found_at[iou, slice(None) if among is None else among] >= min_score
+        return float(found.mean()) if len(found) else np.nan
 
     def false_per_megapixel(self, min_score: float) -> float:
         return float((~self.hit & (self.score >= min_score)).sum() / self.megapixels)
 
+    def score_for(self, false_per_megapixel: float) -> float:
+        """The lowest threshold that gives no more false boxes than this."""
+        false, allowed = np.sort(self.score[~self.hit])[::-1], int(false_per_megapixel * self.megapixels)
+        return float(np.nextafter(false[allowed], 1)) if allowed < len(false) else FLOOR
+
+    def cells(self) -> dict[tuple[int, int], np.ndarray]:
+        """The targets in each cell of the survey's grid of distance and visibility."""
+        distance = np.array(DISTANCES_M)[np.abs(self.distance_m[:, None] - DISTANCES_M).argmin(axis=1)].tolist()
+        keys = list(zip(distance, (5 * np.round(self.visibility / 5)).astype(int).tolist(), strict=True))
+        return {cell: np.array([key == cell for key in keys]) for cell in sorted(set(keys))}
+
     def figures(self, min_score: float) -> dict[str, float]:
-        figures = {"false_per_megapixel": self.false_per_megapixel(min_score)}
+        figures = {}
         if self.targets:
-            ap = {"ap25": self.ap[0], "ap50": self.ap[1], "ap50_95": self.ap[1:].mean()}
-            figures = ap | {"recall": self.recall(min_score)} | figures
+            figures = {"ap0": self.ap[TOUCH], "ap25": self.ap[QUARTER], "ap50": self.ap[HALF]}
+            figures |= {"ap50_95": self.ap[HALF:].mean(), "recall": self.recall(min_score)}
+        figures["false_per_megapixel"] = self.false_per_megapixel(min_score)
+        if self.targets:
+            figures |= {f"recall_at_{rate:g}_false": self.recall(self.score_for(rate)) for rate in FALSE_RATES}
         return {name: round(float(value), 3) for name, value in figures.items()}
 
 
-def evaluate_detector(runner: Runner, samples: list[Sample]) -> Curve:
+def evaluate_detector(detector: Detector, samples: list[Sample]) -> Curve:
     """For people; for drones where the set labels no people."""
-    class_id = CLASS_IDS["person" if samples[0].people_labelled else "drone"]
-    detector, truth, found, pixels = Detector(runner, FLOOR), [], [], 0
+    class_id = PERSON if samples[0].people_labelled else DRONE
+    truth, found, conditions, pixels = [], [], [], 0
     for sample in samples:
-        rgb = sample.read()
+        rgb, ours = sample.read(), sample.class_id == class_id
         pixels += rgb.shape[0] * rgb.shape[1]
-        found += _records(sample.image_id, detector(pyramid(rgb), (rgb.shape[1], rgb.shape[0]))[class_id])
-        ours = sample.class_id == class_id
+        found += _records(sample.image_id, detector(detector.pyramid(rgb), (rgb.shape[1], rgb.shape[0]))[class_id])
         truth += _records(sample.image_id, Detections(sample.xyxy[ours], np.ones(ours.sum())), sample.ignore[ours])
+        conditions.append(
+            np.column_stack([distances_m(sizes(sample.xyxy), sample.distance_m), sample.visibility])[ours]
+        )
 
     evaluation = coco_evaluation(truth, found, "bbox", IOUS, [MAX_BOXES, 10 * MAX_BOXES])
-    images = [image for image in evaluation.evalImgs if image is not None]
-    score, hit, ignored = (
-        np.concatenate([np.zeros(0), *(np.atleast_2d(image[key])[0] for image in images)])
-        for key in ("dtScores", "dtMatches", "dtIgnore")
-    )
-    targets = sum(not record["iscrowd"] for record in truth)
+    scores = np.array([0, *(record["score"] for record in found)])  # by id, which counts from 1
+    found_at, hit, counted = np.zeros((len(IOUS), len(truth))), np.zeros(len(scores), bool), np.zeros(len(scores), bool)
+    for image in filter(None, evaluation.evalImgs):
+        found_at[:, np.array(image["gtIds"], int) - 1] = scores[image["gtMatches"].astype(int)]
+        hit[image["dtIds"]], counted[image["dtIds"]] = image["dtMatches"][QUARTER] > 0, ~image["dtIgnore"][QUARTER]
+    real = np.array([not record["iscrowd"] for record in truth], bool)
+    distance_m, visibility = np.vstack(conditions)[real].T
     ap = evaluation.eval["precision"][:, :, 0, 0, 0].mean(axis=1)
-    return Curve(score[ignored == 0], hit[ignored == 0] > 0, targets, pixels / 1e6, ap)
+    return Curve(scores[counted], hit[counted], found_at[:, real], distance_m, visibility, pixels / 1e6, ap)
 
 
 def _records(image_id: int, boxes: Detections, ignore: np.ndarray | None = None) -> list[dict]:
     crowd = np.zeros(len(boxes), bool) if ignore is None else ignore
+    rows = zip(boxes.xyxy.tolist(), sides(boxes.xyxy).tolist(), boxes.score.tolist(), crowd.tolist(), strict=True)
     return [
-        {
-            "image_id": image_id,
-            "bbox": [*xyxy[:2], *wh],
-            "area": wh[0] * wh[1],
-            "score": score,
-            "iscrowd": int(is_crowd),
-        }
-        for xyxy, wh, score, is_crowd in zip(
-            boxes.xyxy.tolist(), sides(boxes.xyxy).tolist(), boxes.score.tolist(), crowd, strict=True
-        )
+        {"image_id": image_id, "bbox": [*xyxy[:2], *wh], "area": wh[0] * wh[1], "score": score, "iscrowd": is_crowd}
+        for xyxy, wh, score, is_crowd in rows
     ]

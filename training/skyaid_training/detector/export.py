@@ -7,14 +7,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from skyaid.detection.detector import Detector
 from skyaid.models.folders import Model
+from skyaid.models.importing.writing import any_size, check_parity, to_onnx, write_manifest
 from skyaid.models.manifest import DetectorManifest
-from skyaid.models.runner import CpuRunner
-from skyaid_training.data.coco import read_coco
+from skyaid.models.runner import cpu_runner
 from skyaid_training.detector.evaluate import FLOOR, Curve, evaluate_detector
 from skyaid_training.detector.retinanet import RetinaNet
-from skyaid_training.detector.scenes import Scenes
-from skyaid_training.export import CALIBRATION_IMAGES, image_model, to_onnx, write_manifest
+from skyaid_training.detector.scenes import Scenes, source_samples
+from skyaid_training.detector.train import network_for
+from skyaid_training.export import CALIBRATION_IMAGES, image_model
 from skyaid_training.fit import load_average
 from skyaid_training.recipe import DetectorRecipe
 
@@ -33,17 +35,19 @@ class Served(nn.Module):
 
 
 def export_detector(recipe: DetectorRecipe, data: Path, run: Path, folder: Path, int8: bool) -> Model[DetectorManifest]:
-    network = RetinaNet(recipe.backbone, recipe.width)
+    network = network_for(recipe)
     load_average(network, run)
-    axes = {axis: 32 * torch.export.Dim(name) for axis, name in ((1, "rows"), (2, "columns"))}
-    graph = to_onnx(Served(network), torch.zeros(2, 96, 128, 3, dtype=torch.uint8), ["pixels", "boxes", "scores"], axes)
+    served = Served(network)
+    graph = to_onnx(served, torch.zeros(2, 96, 128, 3, dtype=torch.uint8), ["pixels", "boxes", "scores"], any_size())
     scenes, rng = Scenes(recipe, data), np.random.default_rng(recipe.schedule.seed)
     calibration = [scenes.tile(rng)[0] for _ in range(CALIBRATION_IMAGES)] if int8 else None
+    check_parity(served, graph, scenes.tile(rng)[0][None])
     common = image_model(recipe, network, graph, calibration, folder)
     model = Model(DetectorManifest(**common, min_score=FLOOR, follow_score=FLOOR, sure_score=FLOOR), folder)
 
-    runner, slices = CpuRunner(model), [read_coco(data / source.name, "tune") for source in recipe.sources]
-    curves = [evaluate_detector(runner, samples) for samples in slices if samples and samples[0].people_labelled]
+    detector = Detector(cpu_runner(model), FLOOR)
+    slices = [source_samples(source, data, "tune") for source in recipe.sources]
+    curves = [evaluate_detector(detector, samples) for samples in slices if samples and samples[0].people_labelled]
     min_score = best_threshold(curves, RECALL_WEIGHT)
     return write_manifest(
         model, min_score=min_score, follow_score=round(0.6 * min_score, 2), sure_score=best_threshold(curves, 0.7)

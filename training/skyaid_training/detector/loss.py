@@ -3,11 +3,12 @@
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torchvision.ops import box_iou, generalized_box_iou_loss
+from torchvision.ops import box_convert, box_iou, generalized_box_iou_loss
 
-from skyaid_training.detector.psych import BoxLoss, psych_loss
+from skyaid.models.classes import DRONE, PERSON
+from skyaid_training.detector.psych import BoxFit, BoxLoss, psych_loss
 from skyaid_training.detector.retinanet import cell_centres
-from skyaid_training.detector.scenes import DRONE, IGNORE, KIND, PEOPLE_UNLABELLED, PERSON
+from skyaid_training.detector.scenes import IGNORE, KIND, PEOPLE_UNLABELLED
 from skyaid_training.pyramid import STRIDES
 
 LEVEL_RANGE_PX = ((0, 96), (40, 200), (96, 1e4))  # the longer side of the boxes that each level may answer for
@@ -23,8 +24,8 @@ class DetectorLoss:
     RetinaNet's fixed IoU match leaves most people under 20 px without an anchor.
     """
 
-    def __init__(self, tile_px: int, box_loss: BoxLoss) -> None:
-        self.box_loss = box_loss
+    def __init__(self, tile_px: int, box_loss: BoxLoss, box_fit: BoxFit = "giou") -> None:
+        self.box_loss, self.box_fit = box_loss, generalized_box_iou_loss if box_fit == "giou" else _smooth_l1
         levels = [cell_centres(tile_px // stride, tile_px // stride, stride) for stride in STRIDES]
         self.centres = torch.cat(levels)
         cells = torch.tensor([len(level) for level in levels])
@@ -41,7 +42,7 @@ class DetectorLoss:
         focal = focal * (logits.sigmoid() - target).square() * counted * weight
         quality = (target * weight).amax(dim=2)
         hit = quality > 0
-        fit = generalized_box_iou_loss(boxes[hit], truth[hit][:, :4])
+        fit = self.box_fit(boxes[hit], truth[hit][:, :4])
         fit = psych_loss(self.box_loss, fit, boxes[hit], truth[hit][:, :4], truth[hit][:, 5])
         return {"class": focal.sum() / total, "box": BOX_WEIGHT * (fit * quality[hit]).sum() / total}
 
@@ -71,3 +72,10 @@ class DetectorLoss:
         quality = (merit / merit.amax(dim=1, keepdim=True).clamp(min=1e-12) * best).amax(dim=0)
         target.scatter_(1, class_id[owner, None], quality[:, None])
         return target, counted | (target > 0), labels[owner]
+
+
+def _smooth_l1(xyxy: Tensor, true_xyxy: Tensor) -> Tensor:
+    """Over the centre's offset in box sizes and the logarithm of the size, as in RetinaNet."""
+    box, truth = box_convert(xyxy, "xyxy", "cxcywh"), box_convert(true_xyxy, "xyxy", "cxcywh")
+    offsets = torch.cat([(box[:, :2] - truth[:, :2]) / truth[:, 2:], (box[:, 2:] / truth[:, 2:]).log()], dim=1)
+    return functional.smooth_l1_loss(offsets, torch.zeros_like(offsets), reduction="none", beta=0.1).sum(dim=1)

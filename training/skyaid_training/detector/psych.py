@@ -3,7 +3,6 @@
 psych_er_accuracy.csv holds their Psych-ER figures: how often people found the person, by distance and visibility.
 """
 
-from functools import cache
 from importlib.resources import files
 from typing import Literal
 
@@ -13,24 +12,28 @@ from scipy.interpolate import RegularGridInterpolator
 from torch import Tensor
 
 BoxLoss = Literal["default", "printed", "stabilised"]
+BoxFit = Literal["giou", "smooth_l1"]
 
 A, B = 0.05, 0.95
-# NOMAD's median person at each distance stands in for a distance that was not recorded.
-SIZE_PX = (21, 26, 37, 59, 158)
-DISTANCE_M = (90, 70, 50, 30, 10)
+DISTANCES_M, VISIBILITIES = (10, 30, 50, 70, 90), tuple(range(10, 101, 10))
+SIZES_PX = (158, 59, 37, 26, 21)  # NOMAD's median person at each distance
 
 
-@cache
-def _human_accuracy() -> RegularGridInterpolator:
-    rows = [line.split(",") for line in (files(__package__) / "psych_er_accuracy.csv").read_text().split()]
-    table = np.array(rows[1:], float)
-    return RegularGridInterpolator((table[:, 0], np.array(rows[0][1:], float)), table[:, 1:])
+def published_accuracy() -> np.ndarray:
+    """In percent, by DISTANCES_M (rows) and VISIBILITIES."""
+    lines = (files(__package__) / "psych_er_accuracy.csv").read_text().split()
+    return np.loadtxt(lines, delimiter=",", skiprows=1)[:, 1:]
 
 
-def human_sigma_px(size_px: np.ndarray, visibility: np.ndarray) -> np.ndarray:
-    """100 - human accuracy, in pixels of the source frame, for people whose longer side there is `size_px`."""
-    distance_m = np.interp(size_px, SIZE_PX, DISTANCE_M)
-    return 100 - _human_accuracy()(np.column_stack([distance_m, np.clip(visibility, 10, 100)]))
+def distances_m(size_px: np.ndarray, recorded_m: np.ndarray | float) -> np.ndarray:
+    """A person's longer side in the source frame stands in for a distance that was not recorded."""
+    return np.where(np.isnan(recorded_m), np.interp(size_px, SIZES_PX[::-1], DISTANCES_M[::-1]), recorded_m)
+
+
+def human_sigma_px(accuracy: np.ndarray, distance_m: np.ndarray, visibility: np.ndarray) -> np.ndarray:
+    """100 - human accuracy, in pixels of the source frame."""
+    conditions = np.column_stack([np.clip(distance_m, 10, 90), np.clip(visibility, 10, 100)])
+    return np.maximum(100 - RegularGridInterpolator((DISTANCES_M, VISIBILITIES), accuracy)(conditions), 1)
 
 
 def psych_loss(kind: BoxLoss, box_loss: Tensor, xyxy: Tensor, true_xyxy: Tensor, sigma_px: Tensor) -> Tensor:

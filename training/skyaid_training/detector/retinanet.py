@@ -1,4 +1,4 @@
-"""A RetinaNet sized for one CPU core: one square anchor per cell, and one tower for both heads."""
+"""A RetinaNet with one square anchor per cell, and one tower for both heads."""
 
 import math
 from itertools import cycle
@@ -12,18 +12,18 @@ from skyaid_training.pyramid import STRIDES, FeaturePyramid
 CLASSES = 2  # person, drone
 ANCHOR_PX = (20.0, 64.0, 150.0)
 PRIOR = 0.01
-TOWER_DEPTH = 2
 
 
 class RetinaNet(nn.Module):
     """uint8 RGB [N, H, W, 3] -> boxes [N, A, 4] as xyxy in pixels, and class logits [N, A, 2]."""
 
-    def __init__(self, backbone: str, width: int, pretrained: bool = False) -> None:
+    def __init__(self, backbone: str, width: int, pretrained: bool = False, depth: int = 2) -> None:
         super().__init__()
+        self.depth = depth
         self.pyramid = FeaturePyramid(backbone, width, pretrained)
-        self.tower = nn.ModuleList(nn.Conv2d(width, width, 3, padding=1, bias=False) for _ in range(TOWER_DEPTH))
+        self.tower = nn.ModuleList(nn.Conv2d(width, width, 3, padding=1, bias=False) for _ in range(depth))
         # The levels share weights but not statistics.
-        self.norms = nn.ModuleList(nn.BatchNorm2d(width) for _ in range(len(STRIDES) * TOWER_DEPTH))
+        self.norms = nn.ModuleList(nn.BatchNorm2d(width) for _ in range(len(STRIDES) * depth))
         self.heads = nn.ModuleList(_head(width) for _ in STRIDES)
 
     def untie(self) -> None:
@@ -35,7 +35,7 @@ class RetinaNet(nn.Module):
         """Per level, [N, 4 + CLASSES, h, w]: the anchor's offsets, then the logits."""
         maps = []
         for level, x in enumerate(self.pyramid(pixels)):
-            for layer in range(level * TOWER_DEPTH, (level + 1) * TOWER_DEPTH):
+            for layer in range(level * self.depth, (level + 1) * self.depth):
                 x = torch.relu(self.norms[layer](self.tower[layer % len(self.tower)](x)))
             maps.append(self.heads[level](x))
         return maps

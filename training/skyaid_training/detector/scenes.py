@@ -7,14 +7,19 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from skyaid.boxes import sizes
+from skyaid.errors import InputError
+from skyaid.models.classes import PERSON
 from skyaid_training.data.augment import blend, foliage, log_uniform, moved, relight, view, warp
-from skyaid_training.data.coco import Sample, read_coco
+from skyaid_training.data.samples import Pixels, Sample, Split
+from skyaid_training.data.sets import read_set
 from skyaid_training.detector.cutouts import cutouts
-from skyaid_training.detector.psych import human_sigma_px
+from skyaid_training.detector.psych import distances_m, human_sigma_px, published_accuracy
+from skyaid_training.detector.psych_er import accuracy, read_answers
 from skyaid_training.recipe import DetectorRecipe, Source
 
 # A label is a row: x1, y1, x2, y2, kind, visibility in percent, tile pixels per source pixel.
-PERSON, DRONE, IGNORE, PEOPLE_UNLABELLED = 0, 1, 2, 3
+IGNORE, PEOPLE_UNLABELLED = 2, 3  # kinds, after the two classes
 KIND, VISIBILITY, SCALE = 4, 5, 6
 MIN_SIZE_PX = 7
 MIN_SHARE_IN_TILE = 0.3
@@ -29,17 +34,22 @@ class Scenes:
     def __init__(self, recipe: DetectorRecipe, data: Path) -> None:
         self.size_px = recipe.tile_px
         self.sources = recipe.sources
-        self.samples = [read_coco(data / source.name, "fit") for source in self.sources]
+        self.samples = [source_samples(source, data, "fit") for source in self.sources]
+        self.pixels = Pixels()
+        answers = read_answers(data / recipe.psych_er) if recipe.psych_er else None
+        self.accuracy = published_accuracy() if answers is None else accuracy(answers)
+        self.surveyed = answers and {answer.image for answer in answers}
         self.shares = np.array([source.share for source in self.sources]) / sum(s.share for s in self.sources)
         # Crowded images are drawn more often, though less than in proportion.
         weights = [np.array([(1.0 + len(sample.xyxy)) ** 0.4 for sample in samples]) for samples in self.samples]
         self.weights = [weight / weight.sum() for weight in weights]
         everything = [sample for samples in self.samples for sample in samples]
-        self.cutouts = cutouts(everything)
+        self.cutouts = cutouts(everything, self.pixels) if any(source.paste for source in self.sources) else []
         self.clutter = [sample for sample in everything if not len(sample.xyxy) and sample.people_labelled]
         self.ground = [
             sample for samples in self.samples if not any(len(s.xyxy) for s in samples) for sample in samples
         ]
+        self.ground = self.ground or self.clutter
 
     def tile(self, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         """uint8 RGB [S, S, 3], and rows of x1, y1, x2, y2, kind, sigma_px."""
@@ -51,16 +61,13 @@ class Scenes:
                 tile[y1:y2, x1:x2], labels = self._cell((x2 - x1, y2 - y1), rng)
                 labels[:, :4] += (x1, y1, x1, y1)
                 rows.append(labels)
-        labels = np.vstack(rows)
-        source_px = (labels[:, 2:4] - labels[:, :2]).max(axis=1) / labels[:, SCALE]
-        sigma_px = human_sigma_px(source_px, labels[:, VISIBILITY]) * labels[:, SCALE] * (labels[:, KIND] == PERSON)
-        return tile, np.column_stack([labels[:, :5], sigma_px]).astype(np.float32)
+        return tile, np.vstack(rows).astype(np.float32)
 
     def _cell(self, size_wh: tuple[int, int], rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         index = rng.choice(len(self.sources), p=self.shares)
         source, samples = self.sources[index], self.samples[index]
         sample = samples[rng.choice(len(samples), p=self.weights[index])]
-        rgb, labels = _crop(sample, source, size_wh, rng)
+        rgb, labels = _crop(sample, self.pixels(sample), source, size_wh, rng)
         if not sample.people_labelled:
             labels = np.vstack([labels, [0, 0, *size_wh, PEOPLE_UNLABELLED, 100, 1]])
         if self.cutouts and rng.random() < source.paste:
@@ -70,7 +77,10 @@ class Scenes:
             for label in labels[:8]:
                 if label[KIND] == PERSON and label[VISIBILITY] == 100 and rng.random() < source.hide:
                     self._hide(rgb, label, rng)
-        return relight(rgb, rng), labels
+        distance_m = distances_m(sizes(labels[:, :4]) / labels[:, SCALE], sample.distance_m)
+        sigma_px = human_sigma_px(self.accuracy, distance_m, labels[:, VISIBILITY]) * labels[:, SCALE]
+        sigma_px *= (labels[:, KIND] == PERSON) & (not self.surveyed or sample.path.stem in self.surveyed)
+        return relight(rgb, rng), np.column_stack([labels[:, :5], sigma_px])
 
     def _paste(self, rgb: np.ndarray, labels: np.ndarray, rng: Generator) -> np.ndarray:
         """Lays one cut-out on free ground. Some are decoys with the same edges, so that edges alone earn nothing."""
@@ -88,7 +98,7 @@ class Scenes:
             axes = (int(size_px * rng.uniform(0.1, 0.4)), int(size_px * rng.uniform(0.1, 0.4)))
             cv2.ellipse(mask, (side // 2, side // 2), axes, rng.uniform(0, 180), 0, 360, 255, -1)
             alpha = mask / 255 * foliage((side, side), 0.75, rng)
-            layer = relight(_texture(self.clutter, side, side, rng), rng)
+            layer = relight(self._texture(self.clutter, side, side, rng), rng)
         else:
             alpha = warp(cutout.mask, matrix, (side, side), fill=0) / 255
             layer = relight(warp(cutout.rgb, matrix, (side, side)), rng)
@@ -115,17 +125,27 @@ class Scenes:
         alpha = foliage((height, width), rng.uniform(0.15, 0.6), rng) * fade
         visible = 1 - alpha[y1 - top : y2 - top, x1 - left : x2 - left].mean()
         if visible > 0.3:
-            blend(patch, _texture(self.ground, width, height, rng), alpha)
+            blend(patch, self._texture(self.ground, width, height, rng), alpha)
             label[VISIBILITY] = 100 * visible
 
+    def _texture(self, samples: list[Sample], width: int, height: int, rng: Generator) -> np.ndarray:
+        rgb = self.pixels(samples[rng.integers(len(samples))])
+        x, y = rng.integers(max(rgb.shape[1] - width, 1)), rng.integers(max(rgb.shape[0] - height, 1))
+        return cv2.resize(rgb[y : y + height, x : x + width], (width, height))
 
-def _texture(samples: list[Sample], width: int, height: int, rng: Generator) -> np.ndarray:
-    rgb = samples[rng.integers(len(samples))].rgb
-    x, y = rng.integers(max(rgb.shape[1] - width, 1)), rng.integers(max(rgb.shape[0] - height, 1))
-    return cv2.resize(rgb[y : y + height, x : x + width], (width, height))
+
+def source_samples(source: Source, data: Path, split: Split) -> list[Sample]:
+    samples = read_set(data / source.name, split)
+    if source.distance_m is not None:
+        samples = [sample for sample in samples if source.distance_m[0] <= sample.distance_m <= source.distance_m[1]]
+        if split == "fit" and not samples:
+            raise InputError(f"{data / source.name}: no image records a distance or altitude in {source.distance_m}.")
+    return samples
 
 
-def _crop(sample: Sample, source: Source, size_wh: tuple[int, int], rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+def _crop(
+    sample: Sample, rgb: np.ndarray, source: Source, size_wh: tuple[int, int], rng: Generator
+) -> tuple[np.ndarray, np.ndarray]:
     scale, cell = log_uniform(rng, *source.scale), np.array(size_wh, float)
     if rng.random() >= source.turn:
         angle_deg = rng.normal(0, 3) * (rng.random() < 0.4)
@@ -133,7 +153,7 @@ def _crop(sample: Sample, source: Source, size_wh: tuple[int, int], rng: Generat
         angle_deg = (
             rng.choice([90, 270, 90, 270, 180]) + rng.normal(0, 4) if rng.random() < 0.6 else rng.uniform(0, 360)
         )
-    image_wh, reach = np.array(sample.rgb.shape[1::-1], float), cell.min() / 2 / scale
+    image_wh, reach = np.array(rgb.shape[1::-1], float), cell.min() / 2 / scale
     targets = sample.xyxy[~sample.ignore]
     if len(targets) and rng.random() < 0.8:
         centre = targets[rng.integers(len(targets))].reshape(2, 2).mean(axis=0) + rng.uniform(-0.7, 0.7, 2) * reach
@@ -154,4 +174,4 @@ def _crop(sample: Sample, source: Source, size_wh: tuple[int, int], rng: Generat
     unclear = sample.ignore | (share < MIN_SHARE_IN_TILE) | (wh.max(axis=1) < MIN_SIZE_PX)
     kind = np.where(unclear, IGNORE, sample.class_id)
     labels = np.column_stack([xyxy, kind, sample.visibility, np.full(len(kind), scale)])
-    return warp(sample.rgb, matrix, size_wh), rng.permutation(labels[wh.min(axis=1) > 1])
+    return warp(rgb, matrix, size_wh), rng.permutation(labels[wh.min(axis=1) > 1])

@@ -8,7 +8,8 @@ from numpy.random import Generator
 from skyaid.pose.crops import MARGIN
 from skyaid.pose.skeleton import MIRRORED
 from skyaid_training.data.augment import log_uniform, moved, relight, view, warp
-from skyaid_training.data.coco import Sample, read_coco
+from skyaid_training.data.samples import Pixels, Sample
+from skyaid_training.data.sets import read_set
 from skyaid_training.recipe import PoseRecipe
 
 MIN_JOINTS = 4
@@ -24,8 +25,8 @@ def labelled_people(samples: list[Sample], min_joints: int) -> list[tuple[Sample
 
 class Crops:
     def __init__(self, recipe: PoseRecipe, data: Path) -> None:
-        self.size_px, self.turn = recipe.crop_px, recipe.turn
-        samples = [sample for source in recipe.sources for sample in read_coco(data / source.name, "fit")]
+        self.size_px, self.turn, self.pixels = recipe.crop_px, recipe.turn, Pixels()
+        samples = [sample for source in recipe.sources for sample in read_set(data / source.name, "fit")]
         self.people = labelled_people(samples, MIN_JOINTS)
 
     def crop(self, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -38,7 +39,7 @@ class Crops:
         scale = size / (max((corners[1] - corners[0]).max(), 1) * MARGIN) * log_uniform(rng, 0.8, 1.3)
         mirror, to_xy = rng.random() < 0.5, size * (0.5 + rng.normal(0, 0.04, 2))
         matrix = view(corners.mean(axis=0), to_xy, scale, angle_deg, mirror, log_uniform(rng, 0.87, 1.15))
-        rgb = warp(sample.rgb, matrix, (size, size))
+        rgb = warp(self.pixels(sample), matrix, (size, size))
         if rng.random() < 0.35:
             height, width = rng.integers(size // 10, size // 3, 2)
             (y, from_y), (x, from_x) = rng.integers(size - height, size=2), rng.integers(size - width, size=2)

@@ -7,8 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from skyaid.models.folders import Model
+from skyaid.models.importing.writing import check_parity, to_onnx, write_manifest
 from skyaid.models.manifest import PoseManifest
-from skyaid_training.export import CALIBRATION_IMAGES, image_model, to_onnx, write_manifest
+from skyaid.pose.skeleton import MIRRORED
+from skyaid_training.export import CALIBRATION_IMAGES, image_model
 from skyaid_training.fit import load_average
 from skyaid_training.pose.crops import Crops
 from skyaid_training.pose.network import PoseNet
@@ -18,14 +20,19 @@ PEAK_CELLS = 2.5
 
 
 class Served(nn.Module):
-    """A joint is the mean of its map near the peak. Its score is the probability held there, if it is in view."""
+    """A joint is the mean of its map near the peak. Its score is the probability held there, if it is in view.
+
+    The crop and its mirror image are averaged, so that left and right fare alike.
+    """
 
     def __init__(self, network: PoseNet) -> None:
         super().__init__()
         self.network = network
 
     def forward(self, pixels: Tensor) -> Tensor:
-        maps, in_view = self.network(pixels)
+        count, (maps, in_view) = pixels.shape[0], self.network(torch.cat([pixels, pixels.flip(2)]))
+        maps = (maps[:count] + maps[count:, MIRRORED].flip(3)) / 2
+        in_view = (in_view[:count] + in_view[count:, MIRRORED]) / 2
         side, p = maps.shape[3], maps.flatten(2).softmax(dim=2)
         cell, peak = torch.arange(side * side), p.argmax(dim=2, keepdim=True)
         x, y = (cell % side).float(), (cell // side).float()
@@ -42,5 +49,6 @@ def export_pose(recipe: PoseRecipe, data: Path, run: Path, folder: Path, int8: b
     graph = to_onnx(Served(network), example, ["pixels", "keypoints"])
     crops, rng = Crops(recipe, data), np.random.default_rng(recipe.schedule.seed)
     calibration = [crops.crop(rng)[0] for _ in range(CALIBRATION_IMAGES)] if int8 else None
+    check_parity(Served(network), graph, crops.crop(rng)[0][None])
     common = image_model(recipe, network, graph, calibration, folder)
     return write_manifest(Model(PoseManifest(**common, crop_px=recipe.crop_px), folder))

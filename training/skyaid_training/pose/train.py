@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from skyaid_training.fit import fit
+from skyaid_training.fit import fit, load_start
 from skyaid_training.pose.crops import Crops
 from skyaid_training.pose.loss import pose_loss
 from skyaid_training.pose.network import PoseNet
@@ -10,5 +10,9 @@ from skyaid_training.recipe import PoseRecipe
 
 
 def train_pose(recipe: PoseRecipe, data: Path, run: Path) -> None:
-    crops = Crops(recipe, data)
-    fit(PoseNet(recipe.backbone, recipe.width, recipe.pretrained), crops.crop, pose_loss, recipe.schedule, run)
+    crops, network = (
+        Crops(recipe, data),
+        PoseNet(recipe.backbone, recipe.width, recipe.pretrained and not recipe.start_from),
+    )
+    load_start(network, recipe)
+    fit(network, crops.crop, pose_loss, recipe.schedule, len(crops.people), run)

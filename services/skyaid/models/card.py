@@ -1,0 +1,30 @@
+"""A model's card: its manifest, for people to read."""
+
+from skyaid.models.manifest import Common, DetectorManifest
+
+CARD_FILE = "README.md"
+
+
+def card(manifest: Common) -> str:
+    lines = [f"# {manifest.name}", "", f"Precision: {manifest.precision}. Terms: {manifest.terms}", ""]
+    lines += _table(["trained on", "credit", "terms"], [[c.name, c.credit, c.terms] for c in manifest.trained_on])
+    measures = list(dict.fromkeys(measure for figures in manifest.accuracy.values() for measure in figures))
+    if not measures:
+        return "\n".join([*lines, "", "Its accuracy has not been measured with skyaid.", ""])
+    rows = [[name, *(str(figures.get(name, "")) for figures in manifest.accuracy.values())] for name in measures]
+    lines += [
+        "",
+        *_table(["measure", *manifest.accuracy], rows),
+        "",
+        "Measured on held-out data, through the serving code.",
+    ]
+    if isinstance(manifest, DetectorManifest):
+        lines += [
+            f"Recall and false boxes are at IoU 0.25, at the default score of {manifest.min_score} unless a rate of",
+            "false boxes per megapixel is named. A set that labels no people is scored on drones.",
+        ]
+    return "\n".join([*lines, ""])
+
+
+def _table(header: list[str], rows: list[list[str]]) -> list[str]:
+    return [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]
