@@ -27,7 +27,9 @@ def yolo_checkpoint(folder, name):
             module.momentum = 1.0
             module.weight.data.fill_(0.3)
     with torch.no_grad():
-        network.train()(torch.from_numpy(pictures(*((256, 256) if task == "pose" else (640, 480)))[:3]).permute(0, 3, 1, 2) / 255)
+        network.train()(
+            torch.from_numpy(pictures(*((256, 256) if task == "pose" else (640, 480)))[:3]).permute(0, 3, 1, 2) / 255
+        )
     for branch in network.model[-1].cv3:
         branch[-1].bias.data.fill_(-3.0)
         branch[-1].weight.data *= 4

@@ -13,6 +13,7 @@ from sample.people import place
 from sample.scenes import meadow
 from skyaid.errors import InputError
 from skyaid.job import analyze
+from skyaid.models.folders import read_model
 from skyaid.settings import Settings
 from skyaid_training.data.sets import read_set
 from skyaid_training.detector import psych_er
@@ -76,8 +77,8 @@ def test_the_band_recipe_takes_only_its_altitudes_and_starts_from_the_bundled_we
         "--data",
         sets,
     )
-    figures = json.loads(train("export", tmp_path, "--out", tmp_path / "models", "--data", sets))
-    assert figures["nomad"]["ap50"] > 0.9
+    train("export", tmp_path, "--out", tmp_path / "models", "--data", sets)
+    assert read_model(tmp_path / "models/detector").manifest.accuracy["nomad"]["ap50"] > 0.9
     assert "VisDrone" in (tmp_path / "models/detector/README.md").read_text()
 
 

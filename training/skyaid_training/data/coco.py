@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from skyaid.models.classes import CLASS_BY_NAME, PERSON
-from skyaid_training.data.samples import Sample, Split, in_split
+from skyaid_training.data.samples import Sample, Split, groups_in
 
 
 def read_coco(folder: Path, split: Split) -> list[Sample]:
@@ -26,6 +26,7 @@ def read_coco(folder: Path, split: Split) -> list[Sample]:
     for box in coco["annotations"]:
         if box["category_id"] in classes:
             boxes[box["image_id"]].append(box | {"class_id": classes[box["category_id"]]})
+    groups = groups_in(split, map(_group, coco["images"]))
     return [
         Sample.of(
             folder / image["file_name"],
@@ -35,5 +36,9 @@ def read_coco(folder: Path, split: Split) -> list[Sample]:
             distance_m=float(image.get("distance_m", image.get("altitude_m", np.nan))),
         )
         for image in coco["images"]
-        if in_split(split, str(image.get("group", image["file_name"])))
+        if _group(image) in groups
     ]
+
+
+def _group(image: dict) -> str:
+    return str(image.get("group", image["file_name"]))

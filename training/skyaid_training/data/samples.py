@@ -1,6 +1,7 @@
 """One labelled image, whatever layout it came from."""
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -69,6 +70,10 @@ class Pixels:
         return rgb
 
 
-def in_split(split: Split, group: str) -> bool:
+def groups_in(split: Split, groups: Iterable[str]) -> set[str]:
     """`fit` and `tune` divide the training images; those of one group, such as a flight, stay on one side."""
-    return split == "val" or (zlib.crc32(group.encode()) % TUNE_SHARE == 0) == (split == "tune")
+    hashes = {group: zlib.crc32(group.encode()) for group in groups}
+    tune = {group for group, value in hashes.items() if value % TUNE_SHARE == 0}
+    if not tune and len(hashes) > 1:
+        tune = {min(hashes, key=lambda group: hashes[group])}
+    return {"fit": hashes.keys() - tune, "tune": tune, "val": set(hashes)}[split]

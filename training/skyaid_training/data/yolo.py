@@ -8,7 +8,7 @@ import yaml
 from skyaid.media.sources import PHOTO_SUFFIXES, Source
 from skyaid.media.tags import read_tags
 from skyaid.models.classes import CLASS_BY_NAME, PERSON
-from skyaid_training.data.samples import Sample, Split, in_split
+from skyaid_training.data.samples import Sample, Split, groups_in
 
 CONFIG = "data.yaml"
 
@@ -27,10 +27,11 @@ def read_yolo(folder: Path, split: Split) -> list[Sample]:
     paths = sorted(path for path in images.rglob("[!.]*") if path.suffix.lower() in PHOTO_SUFFIXES)
     if not paths:
         raise ValueError(f"{images} holds no images")
+    groups = groups_in(split, (path.name for path in paths))
     return [
         Sample.of(path, number, _boxes(path, classes), people_labelled=PERSON in classes.values())
         for number, path in enumerate(paths)
-        if in_split(split, path.name)
+        if path.name in groups
     ]
 
 

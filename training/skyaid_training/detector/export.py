@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from skyaid.detection.detector import Detector
+from skyaid.errors import InputError
 from skyaid.models.folders import Model
 from skyaid.models.importing.writing import any_size, check_parity, to_onnx, write_manifest
 from skyaid.models.manifest import DetectorManifest
@@ -48,6 +49,8 @@ def export_detector(recipe: DetectorRecipe, data: Path, run: Path, folder: Path,
     detector = Detector(cpu_runner(model), FLOOR)
     slices = [source_samples(source, data, "tune") for source in recipe.sources]
     curves = [evaluate_detector(detector, samples) for samples in slices if samples and samples[0].people_labelled]
+    if not any(curve.targets for curve in curves):
+        raise InputError(f"{data}: nobody is in the images kept back for choosing a threshold. Add images with people.")
     min_score = best_threshold(curves, RECALL_WEIGHT)
     return write_manifest(
         model, min_score=min_score, follow_score=round(0.6 * min_score, 2), sure_score=best_threshold(curves, 0.7)
