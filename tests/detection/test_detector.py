@@ -6,12 +6,14 @@ import pytest
 from sample.people import place
 from sample.scenes import meadow
 from skyaid.boxes import iou
+from skyaid.detection.merge import leads
 from skyaid.detection.tiles import tiles
 from skyaid.models.manifest import View
 
 
 def assert_finds_exactly(stages, rgb, boxes, min_iou=0.5):
     found = stages.detection("test", 0, 0.0, rgb).people
+    found = found[np.unique(leads(found))]
     found = found[found.score >= stages.min_score]
     assert len(found) == len(boxes)
     assert (iou(np.array(boxes, float).reshape(-1, 1, 4), found.xyxy).max(axis=1, initial=0) >= min_iou).all()

@@ -66,3 +66,11 @@ def test_awareness_is_null_without_both_a_patient_and_a_bystander(data, tmp_path
     frames = frames_in(tmp_path)
     assert [frame["t_s"] for frame in frames if frame["awareness"] or not frame["awareness_reason"]] == []
     assert result_in(tmp_path)["events"] == []
+
+
+def test_the_rider_on_the_water_is_a_sighting(data, tmp_path, record_property):
+    sightings = analyze([data / "video/drone_water.mp4"], tmp_path).result.sightings
+    truth = xyxy(np.loadtxt(data / "video/drone_water.gt.txt", delimiter=","))
+    ranks = [rank for rank, s in enumerate(sightings, 1) if iou(np.array(s.box), truth[s.best_index]) >= 0.25]
+    record_property("ranks", [ranks, len(sightings)])
+    assert ranks

@@ -92,3 +92,9 @@ def test_node_features_ignore_frame_size_and_camera_drift_and_absent_nodes_are_z
     assert features(3, 50) == pytest.approx(plain, abs=1e-5)
     assert not plain[[1, 3]].any()
     assert plain[0, :4] == pytest.approx([1, np.arcsinh(220 / 200), np.arcsinh(-80 / 200), np.log(2)])
+
+
+def test_a_faint_box_without_clear_joints_is_no_bystander():
+    curtain = person(2, STANDING, 250, score=0.4)
+    curtain.keypoints[:, 2] = 0.3
+    assert roles_over((3, [person(1, LYING), curtain])) == [{1: "patient"}]

@@ -52,6 +52,11 @@ def test_someone_else_in_the_same_place_is_a_new_track():
     assert follow([(0, [(0, 0, 0.9, 8, 20, 0)]), (0.5, [(0, 0, 0.9, 8, 20, 1)])]) == [[1], [2]]
 
 
+def test_a_person_with_and_without_their_shadow_is_one_track_that_keeps_its_size():
+    alone, with_shadow = (0, 0, 0.5, 8, 20), (0, 0, 0.6, 20, 26)
+    assert follow([(0, [alone]), (0.5, [with_shadow, alone])]) == [[1], [NO_TRACK, 1]]
+
+
 def test_a_weak_box_continues_a_track_but_starts_none():
     assert follow([(0, [(0, 0, 0.9)]), (0.5, [(2, 0, 0.2), (300, 0, 0.2)])]) == [[1], [1, NO_TRACK]]
 
@@ -66,9 +71,12 @@ box = st.tuples(st.floats(0, 60), st.floats(0, 60), st.floats(0.1, 1))
 
 
 @given(st.lists(st.lists(box, max_size=6), max_size=8))
-def test_every_reported_box_gets_an_id_of_its_own(frames):
+def test_everyone_reported_gets_an_id_of_their_own(frames):
+    frames = [sorted(boxes, key=lambda box: -box[2]) for boxes in frames]
     for boxes, ids in zip(frames, follow([(n / 2, boxes) for n, boxes in enumerate(frames)], None), strict=True):
-        assert all(track > 0 for (*_, score), track in zip(boxes, ids, strict=True) if score >= 0.3)
+        tracked = np.array([box[:2] for box, track in zip(boxes, ids, strict=True) if track > 0]).reshape(-1, 2)
+        for x, y, score in boxes:  # itself, or another reading of the same person
+            assert score < 0.3 or (np.abs(tracked - (x, y)) <= (4.1, 10.1)).all(axis=1).any()
         assert len({track for track in ids if track > 0}) == sum(track > 0 for track in ids)
 
 

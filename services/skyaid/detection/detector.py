@@ -16,6 +16,7 @@ from skyaid.types import Detections
 
 MAX_BOX_PX = 2 * MARGIN_PX
 MIN_COARSE_BOX_PX = 48  # a smaller box is left to the finer level, which sees it better
+LARGEST_BOX_DISCOUNT = 0.85
 MAX_TURNED_PX = 480
 MIN_LYING_BOX_PX, MIN_LYING_ASPECT = 64, 1.3
 SEAM_SLACK_PX = 16  # two tiles may disagree on where a box is centred; both then keep it, and it is merged
@@ -52,7 +53,7 @@ class Detector:
 
     def __call__(self, levels: list[np.ndarray], frame_wh: tuple[int, int]) -> tuple[Detections, Detections]:
         """People and drones, best first, in the pixels of a frame of `frame_wh`."""
-        people, drones = [], []
+        people, drones = list[Detections](), list[Detections]()
         for number, level in enumerate(levels):
             low_px = MIN_COARSE_BOX_PX if number else 0
             high_px = MAX_BOX_PX if number < len(levels) - 1 else math.inf
@@ -98,4 +99,6 @@ class Detector:
             centre, size_px = centres(xyxy), sizes(xyxy)
             ours = ((centre >= own[:2] - SEAM_SLACK_PX) & (centre <= own[2:] + SEAM_SLACK_PX)).all(axis=1)
             fits = (size_px >= low_px) & (size_px <= high_px) & (sides(xyxy).min(axis=1) >= 2)
-            yield merge(Detections(xyxy, score[above])[ours & fits])
+            # A box near the largest that this level can draw may be part of someone whom the next level sees whole.
+            doubt = np.where(size_px > 0.75 * high_px, LARGEST_BOX_DISCOUNT, 1).astype(np.float32)
+            yield merge(Detections(xyxy, score[above] * doubt)[ours & fits])

@@ -9,7 +9,7 @@ SAME_IOU = 0.5
 VOTE_IOU = 0.65
 PART_SHARE = 0.8  # of the smaller box that lies inside the larger
 MAX_PART_RATIO = 30  # in area; a box smaller still is someone further off, not a limb
-MAX_DOUBLE_RATIO = 3  # a box larger still is someone behind, not the same person with their shadow
+MAX_DOUBLE_RATIO = 3.5  # a box larger still is someone behind, not the same person with their shadow
 
 
 def merge(candidates: Detections) -> Detections:
@@ -30,15 +30,30 @@ def merge(candidates: Detections) -> Detections:
 
 
 def discount_parts(found: Detections) -> Detections:
-    """Lowers each box that lies inside a better one, or round it: most are a half or a double of the same person.
-
-    They are not removed, since a bystander who kneels over a patient looks the same, and a box that is
-    nearly as clear as the other loses nearly nothing.
-    """
-    area, score = areas(found.xyxy), found.score.copy()
+    """Lowers each box inside or round a better one by how much worse it is: most are a limb or a double."""
+    score = found.score.copy()
     for row in range(1, len(found)):
-        nested = intersections(found.xyxy[row], found.xyxy[:row]) >= PART_SHARE * np.minimum(area[row], area[:row])
-        nested &= (area[:row] <= MAX_PART_RATIO * area[row]) & (area[row] <= MAX_DOUBLE_RATIO * area[:row])
-        if nested.any():
+        if (nested := _nested(found.xyxy[row], found.xyxy[:row], MAX_PART_RATIO)).any():
             score[row] *= score[row] / found.score[nested.argmax()]
     return Detections(found.xyxy, score)[np.argsort(-score, kind="stable")]
+
+
+def leads(found: Detections) -> np.ndarray:
+    """For each box, best first, the row of the best box that is another reading of the same person; else its own.
+
+    Such readings are a person with and without their shadow, or their legs. A bystander who kneels over a patient is
+    not one, since they rise out of the patient's box.
+    """
+    lead = np.arange(len(found))
+    for row in range(1, len(found)):
+        if (
+            same := _nested(found.xyxy[row], found.xyxy[:row], MAX_DOUBLE_RATIO) & (lead[:row] == np.arange(row))
+        ).any():
+            lead[row] = same.argmax()
+    return lead
+
+
+def _nested(box: np.ndarray, better: np.ndarray, max_ratio: float) -> np.ndarray:
+    area, theirs = areas(box), areas(better)
+    inside = intersections(box, better) >= PART_SHARE * np.minimum(area, theirs)
+    return inside & (theirs <= max_ratio * area) & (area <= MAX_DOUBLE_RATIO * theirs)

@@ -12,6 +12,7 @@ from skyaid.types import Person, Role
 SETTLES_S = 0.5
 GOES_DOWN, GETS_UP = 0.6, 0.3
 MIN_SEEN_S = 0.35  # a box that flickers up gets no role
+MIN_BYSTANDER_CLARITY = 0.6  # at the lowest score; a better score needs less
 HOLD_S = 1.0  # a role waits this long for its holder before it passes to someone else
 FORGET_S = 5.0
 RIVAL_ADVANTAGE, RIVAL_S = 1.5, 1.5  # how much better, and for how long, someone must fit a role to take it over
@@ -24,14 +25,16 @@ class History:
     first_s: float
     last_s: float
     score: float
+    clarity: float  # of the pose: furniture that the detector takes for a person has no clear joints
     down: float
     is_down: bool = False
 
-    def after(self, t_s: float, score: float, down: float) -> "History":
+    def after(self, t_s: float, score: float, clarity: float, down: float) -> "History":
         weight = 1 - math.exp(-(t_s - self.last_s) / SETTLES_S)
         down = self.down + weight * (down - self.down)
         is_down = down > (GETS_UP if self.is_down else GOES_DOWN)
-        return History(self.first_s, t_s, self.score + weight * (score - self.score), down, is_down)
+        score, clarity = self.score + weight * (score - self.score), self.clarity + weight * (clarity - self.clarity)
+        return History(self.first_s, t_s, score, clarity, down, is_down)
 
 
 @dataclass(frozen=True)
@@ -54,12 +57,14 @@ def assign_roles(
     histories = {track: past for track, past in state.histories.items() if t_s - past.last_s <= FORGET_S}
     for person in people:
         down = down_evidence(person.xyxy, person.keypoints)
-        past = histories.get(person.track, History(t_s, t_s, person.score, down))
-        histories[person.track] = past.after(t_s, person.score, down)
+        clarity = 0.0 if person.keypoints is None else float(np.sort(person.keypoints[:, 2])[-8:].mean())
+        past = histories.get(person.track, History(t_s, t_s, person.score, clarity, down))
+        histories[person.track] = past.after(t_s, person.score, clarity, down)
 
     def suits(person: Person, holder: Holder | None, is_down: bool) -> bool:
         past = histories[person.track]
         established = t_s - past.first_s >= MIN_SEEN_S and past.score >= min_score
+        established &= is_down or past.score * past.clarity >= MIN_BYSTANDER_CLARITY * min_score
         return past.is_down == is_down and (established or (holder is not None and holder.track == person.track))
 
     # By size too, so that the whole of a person wins over a box round their head.

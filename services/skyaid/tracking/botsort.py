@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from skyaid.boxes import centres, iou, sizes
+from skyaid.boxes import areas, centres, intersections, iou, sizes
 from skyaid.detection.looks import APPEARANCE_SIZE
+from skyaid.detection.merge import leads
 from skyaid.tracking.kalman import Filters
 from skyaid.types import Array, Detections
 
@@ -28,6 +29,7 @@ APPEARANCE_WEIGHT = 40.0
 APPEARANCE_SETTLES_S = 1.0
 OVERLAP_WEIGHT = 3.0
 MAX_COST = 22.0
+SHADOW_SHARE, SHADOW_AREA_RATIO = 0.7, 5.0
 
 
 @dataclass(frozen=True)
@@ -56,20 +58,25 @@ def update(
     motion: np.ndarray | None,
     thresholds: Thresholds,
 ) -> tuple[Tracks, np.ndarray]:
-    """The tracks after one frame, and each box's track id; NO_TRACK for a weak box that continues none."""
+    """The tracks after one frame, and each box's track id; NO_TRACK for a weak box that continues none, and
+    for a spare reading of someone who has their box."""
     filters, unseen_s = tracks.filters.predict(dt_s, motion), tracks.unseen_s + dt_s
-    cost = _costs(filters, tracks.appearance, people, appearance, people.score < thresholds.start)
+    lead = leads(people)
+    score = people.score[lead]  # the readings of one person compete as equals, and the track picks among them
+    cost = _costs(filters, tracks.appearance, people, appearance, score < thresholds.start)
     if dt_s > MAX_UNSEEN_S:  # after a gap, whoever stands in the same place may be someone else
         cost[:] = np.inf
     row_of = np.full(len(people), NO_TRACK)
     free = np.ones(len(tracks.ids), bool)
-    sure, reported = people.score >= max(thresholds.sure, thresholds.start), people.score >= thresholds.start
+    sure, reported = score >= max(thresholds.sure, thresholds.start), score >= thresholds.start
     everyone = np.ones_like(free)
     for rows, columns in ((everyone, sure), (everyone, reported & ~sure), (tracks.unseen_s < 1, ~reported)):
         matched_rows, matched_columns = _assign(cost, np.flatnonzero(rows & free), np.flatnonzero(columns))
         row_of[matched_columns], free[matched_rows] = matched_rows, False
 
-    hit, new = row_of != NO_TRACK, (row_of == NO_TRACK) & reported
+    hit = row_of != NO_TRACK
+    new = reported & (lead == np.arange(len(people))) & ~np.isin(lead, lead[hit])
+    new[new] = ~_shadows(people.xyxy[new], people.xyxy[hit])
     rows = row_of[hit]
     waiting = free & (unseen_s <= np.where(tracks.hits > 1, MAX_UNSEEN_S, MAX_UNSEEN_ONCE_S))
     ids = np.full(len(people), NO_TRACK)
@@ -108,6 +115,13 @@ def _costs(
     near = (chi2 <= np.where(weak, WEAK_GATE_CHI2, GATE_CHI2)) & (distance_sq <= (MAX_REACH * size_px) ** 2)
     alike = (np.abs(log_ratio) <= np.log(MAX_SIZE_RATIO)) & (likeness >= MIN_LIKENESS)
     return np.where(near & alike, cost, np.inf)
+
+
+def _shadows(xyxy: np.ndarray, followed_xyxy: np.ndarray) -> np.ndarray:
+    """Which boxes mostly coincide with someone who is being followed. A second person there gets a track once apart."""
+    small, large = (pick(areas(xyxy)[:, None], areas(followed_xyxy)) for pick in (np.minimum, np.maximum))
+    shared = intersections(xyxy[:, None], followed_xyxy)
+    return ((shared >= SHADOW_SHARE * small) & (large <= SHADOW_AREA_RATIO * small)).any(axis=1)
 
 
 def _assign(cost: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

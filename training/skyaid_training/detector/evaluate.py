@@ -6,6 +6,7 @@ import numpy as np
 
 from skyaid.boxes import sides, sizes
 from skyaid.detection.detector import Detector
+from skyaid.detection.merge import leads
 from skyaid.models.classes import DRONE, PERSON
 from skyaid.types import Detections
 from skyaid_training.data.samples import Sample
@@ -71,7 +72,8 @@ def evaluate_detector(detector: Detector, samples: list[Sample]) -> Curve:
     for sample in samples:
         rgb, ours = sample.read(), sample.class_id == class_id
         pixels += rgb.shape[0] * rgb.shape[1]
-        found += _records(sample.image_id, detector(detector.pyramid(rgb), (rgb.shape[1], rgb.shape[0]))[class_id])
+        boxes = detector(detector.pyramid(rgb), (rgb.shape[1], rgb.shape[0]))[class_id]
+        found += _records(sample.image_id, boxes[np.unique(leads(boxes))])  # as a photo is reported
         truth += _records(sample.image_id, Detections(sample.xyxy[ours], np.ones(ours.sum())), sample.ignore[ours])
         conditions.append(
             np.column_stack([distances_m(sizes(sample.xyxy), sample.distance_m), sample.visibility])[ours]

@@ -53,7 +53,6 @@ def import_model(source: str, folder: Path, assist_only: bool = False) -> Model[
         precision="fp32",
         trained_on=[Credit(name="its publisher's data", credit=name, terms=terms)],
         terms=terms,
-        **wrapped.fields,
-        **({"assist_only": assist_only} if wrapped.manifest is DetectorManifest else {}),
+        **wrapped.fields | ({"assist_only": assist_only} if wrapped.manifest is DetectorManifest else {}),
     )
     return write_manifest(Model(manifest, folder))
