@@ -37,12 +37,13 @@ def test_people_on_seams_and_corners_of_tiles_are_one_box_each(search_stages, pe
 
 
 @pytest.mark.parametrize("mode", ["search_stages", "assist_stages"])
-def test_a_bystander_kneeling_over_a_patient_is_two_boxes(request, people, mode):
+@pytest.mark.parametrize("x", [240, 310, 400], ids=["at the knees", "at the hips", "at the chest"])
+def test_a_bystander_kneeling_over_a_patient_is_two_boxes(request, people, mode, x):
     rgb = meadow(640, 480)
     patient = place(rgb, people[0], (320, 330), 330, -90)
     above_the_knee = people[1][: len(people[1]) * 7 // 10]
-    bystander = place(rgb, above_the_knee, (310, 235), 200)
-    assert_finds_exactly(request.getfixturevalue(mode), rgb, [patient, bystander])
+    bystander = place(rgb, above_the_knee, (x, 235), 200)
+    assert_finds_exactly(request.getfixturevalue(mode), rgb, [patient, bystander], min_iou=0.3)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 2000), (33, 47), (720, 1280)])

@@ -96,3 +96,8 @@ def test_sightings_rank_by_evidence_over_all_frames():
     assert sighting([0.6] * 5 + [0.2] * 20).score >= sighting([0.6] * 5).score
     assert sighting([0.3] * 200).score < sighting([0.6]).score
     assert sighting([0.4, 0.7, 0.5]).best.frame.index == 1
+
+
+def test_weak_boxes_do_not_keep_a_track_for_ever():
+    frames = [(n / 2, [(0, 0, 0.2 if n else 0.9)]) for n in range(5)]
+    assert follow(frames) == [[1], [1], [1], [NO_TRACK], [NO_TRACK]]

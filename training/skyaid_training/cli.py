@@ -29,7 +29,7 @@ DEFAULT_DATA = Path("../shared/data")
 app = typer.Typer(help=__doc__, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 Data = Annotated[Path, typer.Option(envvar="SKYAID_DATA", help="The folder that holds the data sets.")]
 Run = Annotated[Path, typer.Option(help="Where checkpoints and curves go. An unfinished run there is resumed.")]
-RecipeName = Annotated[str, typer.Argument(help="detector, pose, awareness, paper, band, yolo-drones, or a path.")]
+RecipeName = Annotated[str, typer.Argument(help="A bundled recipe's name, or a path.")]
 
 
 @app.command()

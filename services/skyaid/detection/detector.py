@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from skyaid.boxes import centres, sides, sizes
-from skyaid.detection.merge import discount_parts, merge
+from skyaid.detection.merge import discount_parts, merge, split_pairs
 from skyaid.detection.tiles import MARGIN_PX, STRIDE_PX, Tile, tiles
 from skyaid.models.manifest import View
 from skyaid.models.runner import Runner
@@ -66,7 +66,7 @@ class Detector:
         return self._merged(people), self._merged(drones)
 
     def _merged(self, parts: list[Detections]) -> Detections:
-        found = discount_parts(merge(Detections.joined(parts)))
+        found = discount_parts(split_pairs(merge(Detections.joined(parts))))
         return found[found.score >= self._floor]
 
     def _lying(self, level: np.ndarray, high_px: float) -> Iterator[Detections]:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from skyaid.boxes import areas, intersections
+from skyaid.boxes import areas, intersections, sides
 from skyaid.types import Detections
 
 SAME_IOU = 0.5
 VOTE_IOU = 0.65
+MIN_PAIR_PX = 100
 PART_SHARE = 0.8  # of the smaller box that lies inside the larger
 MAX_PART_RATIO = 30  # in area; a box smaller still is someone further off, not a limb
 MAX_DOUBLE_RATIO = 3.5  # a box larger still is someone behind, not the same person with their shadow
@@ -27,6 +28,24 @@ def merge(candidates: Detections) -> Detections:
         rest = overlap < SAME_IOU
         xyxy, score, area = xyxy[rest], score[rest], area[rest]
     return Detections(np.array(boxes, np.float32).reshape(-1, 4), np.array(scores, np.float32))
+
+
+def split_pairs(found: Detections) -> Detections:
+    """A box round both a patient and whoever kneels over them is cut down to the patient, or it would hide the other.
+
+    It is known by a wide box in its lower half, and a tall one that starts at its top.
+    """
+    xyxy, (width, height), area = found.xyxy.copy(), sides(found.xyxy).T, areas(found.xyxy)
+    for row in np.flatnonzero((height >= MIN_PAIR_PX) & (width >= height)):
+        inside = (intersections(found.xyxy[row], found.xyxy) >= PART_SHARE * area) & (
+            found.score >= 0.45 * found.score[row]
+        )
+        top = (found.xyxy[:, 1] - found.xyxy[row, 1]) / height[row]
+        lying = inside & (width >= 1.5 * height) & (width >= 0.4 * width[row]) & (top >= 0.35)
+        upright = inside & (height >= 1.5 * width) & (height >= 0.6 * height[row]) & (top <= 0.1)
+        if lying.any() and upright.any():
+            xyxy[row, 1] = found.xyxy[lying.argmax(), 1]
+    return Detections(xyxy, found.score)
 
 
 def discount_parts(found: Detections) -> Detections:

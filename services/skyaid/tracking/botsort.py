@@ -19,6 +19,7 @@ from skyaid.types import Array, Detections
 NO_TRACK = -1
 MAX_UNSEEN_S = 3.0
 MAX_UNSEEN_ONCE_S = 1.1  # for a track of one box, whose speed is unknown
+MAX_FAINT_S = 1.0  # weak boxes carry a track only this long after a sure one, or they would keep clutter for ever
 GATE_CHI2 = 13.8  # 99.9% in two dimensions
 WEAK_GATE_CHI2 = 6.0  # 95%: a box too weak to be a sighting must be close to where it was expected
 MAX_REACH = 4.5  # body lengths
@@ -46,6 +47,7 @@ class Tracks:
     filters: Filters = field(default_factory=lambda: Filters.start(np.zeros((0, 4))))
     appearance: Array = field(default_factory=lambda: np.zeros((0, APPEARANCE_SIZE), np.float32))
     unseen_s: Array = field(default_factory=lambda: np.zeros(0))
+    faint_s: Array = field(default_factory=lambda: np.zeros(0))  # since its last sure box
     hits: Array = field(default_factory=lambda: np.zeros(0, int))
     next_id: int = 1
 
@@ -61,7 +63,7 @@ def update(
     """The tracks after one frame, and each box's track id; NO_TRACK for a weak box that continues none, and
     for a spare reading of someone who has their box."""
     filters, unseen_s = tracks.filters.predict(dt_s, motion), tracks.unseen_s + dt_s
-    lead = leads(people)
+    faint_s, lead = tracks.faint_s + dt_s, leads(people)
     score = people.score[lead]  # the readings of one person compete as equals, and the track picks among them
     cost = _costs(filters, tracks.appearance, people, appearance, score < thresholds.start)
     if dt_s > MAX_UNSEEN_S:  # after a gap, whoever stands in the same place may be someone else
@@ -70,7 +72,7 @@ def update(
     free = np.ones(len(tracks.ids), bool)
     sure, reported = score >= max(thresholds.sure, thresholds.start), score >= thresholds.start
     everyone = np.ones_like(free)
-    for rows, columns in ((everyone, sure), (everyone, reported & ~sure), (tracks.unseen_s < 1, ~reported)):
+    for rows, columns in ((everyone, sure), (everyone, reported & ~sure), (tracks.faint_s < MAX_FAINT_S, ~reported)):
         matched_rows, matched_columns = _assign(cost, np.flatnonzero(rows & free), np.flatnonzero(columns))
         row_of[matched_columns], free[matched_rows] = matched_rows, False
 
@@ -92,6 +94,7 @@ def update(
             [blended / np.linalg.norm(blended, axis=1, keepdims=True), appearance[new], tracks.appearance[waiting]]
         ),
         unseen_s=np.concatenate([np.zeros(hit.sum() + new.sum()), unseen_s[waiting]]),
+        faint_s=np.concatenate([faint_s[rows] * ~sure[hit], np.where(sure[new], 0, MAX_FAINT_S), faint_s[waiting]]),
         hits=np.concatenate([tracks.hits[rows] + 1, np.ones(new.sum(), int), tracks.hits[waiting]]),
         next_id=tracks.next_id + int(new.sum()),
     ), ids

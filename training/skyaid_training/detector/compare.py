@@ -14,6 +14,7 @@ from skyaid_training.detector.export import Served
 from skyaid_training.detector.psych import BoxLoss
 from skyaid_training.detector.train import network_for
 from skyaid_training.fit import load_average
+from skyaid_training.pyramid import STRIDES
 from skyaid_training.recipe import DetectorRecipe
 from skyaid_training.runs import train
 
@@ -43,7 +44,9 @@ def _detector(served: Served) -> Detector:
     @torch.no_grad()
     def runner(batch: np.ndarray) -> dict[str, np.ndarray]:
         boxes, scores = served(torch.from_numpy(batch))
-        return {"boxes": boxes.numpy(), "scores": scores.numpy()}
+        # The finest level alone: a short run on small people leaves the others untrained, and their boxes are noise.
+        finest = batch.shape[1] * batch.shape[2] // STRIDES[0] ** 2
+        return {"boxes": boxes[:, :finest].numpy(), "scores": scores[:, :finest].numpy()}
 
     return Detector(runner, FLOOR)
 
