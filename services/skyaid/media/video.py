@@ -7,6 +7,7 @@ from itertools import chain
 import av
 import cv2
 import numpy as np
+from av.sidedata.sidedata import SideDataContainer
 from av.video import VideoFrame
 
 from skyaid.media.chunks import Chunk
@@ -32,7 +33,8 @@ class Picture:
     def rgb(self) -> np.ndarray:
         """Upright, as the display matrix asks: any quarter turn, mirrored or not."""
         rgb: np.ndarray = self.frame.to_ndarray(format="rgb24", threads=1)
-        if (matrix := self.frame.side_data.get("DISPLAYMATRIX")) is None:
+        # Not `frame.side_data`, whose reference cycle keeps the pixels until the garbage collector comes by.
+        if (matrix := SideDataContainer(self.frame).get("DISPLAYMATRIX")) is None:
             return rgb
         a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
         if abs(b) > abs(a):
