@@ -15,6 +15,7 @@ from ultralytics import YOLO
 from checkpoints import pictures, yolo_checkpoint
 from jobs import frames_in, skyaid
 from sample import scenes
+from sample.people import CACHE as PHOTO
 from skyaid.boxes import iou
 from skyaid.cli import app
 from skyaid.depth.stage import ModelDepth
@@ -76,25 +77,26 @@ def standard(tmp_path_factory):
 
 
 def test_detr_by_name_matches_transformers_and_drives_analyze(tmp_path):
+    street = cv2.resize(np.asarray(Image.open(PHOTO)), (480, 640), interpolation=cv2.INTER_AREA)
     command("models", "import", DETR)
     processor = transformers.AutoImageProcessor.from_pretrained(DETR)
     network = transformers.AutoModelForObjectDetection.from_pretrained(DETR)
 
     def own_people(**options):
         with torch.no_grad():
-            outputs = network(**processor(SCENE, return_tensors="pt", **options))
-        found = processor.post_process_object_detection(outputs, 0.7, [SCENE.shape[:2]])[0]
+            outputs = network(**processor(street, return_tensors="pt", **options))
+        found = processor.post_process_object_detection(outputs, 0.7, [street.shape[:2]])[0]
         people = found["labels"] == network.config.label2id["person"]
         return found["boxes"][people].numpy(), found["scores"][people].numpy()
 
     boxes, scores = own_people(do_resize=False)
-    served = cpu_runner(read_models("detr-resnet-50").detector)(SCENE[None])
+    served = cpu_runner(read_models("detr-resnet-50").detector)(street[None])
     kept = served["scores"][0, :, 0] > 0.7
     assert len(boxes) >= 2
     assert served["boxes"][0, kept] == pytest.approx(boxes, abs=0.1)
     assert served["scores"][0, kept, 0] == pytest.approx(scores, abs=1e-3)
 
-    Image.fromarray(SCENE).save(tmp_path / "a.png")
+    Image.fromarray(street).save(tmp_path / "a.png")
     command("models", "use", "detr-resnet-50")
     result = analyze([tmp_path / "a.png"], tmp_path / "out").result
     assert result.models["detector"].name == DETR
@@ -116,7 +118,7 @@ def test_yolo_matches_ultralytics(standard):
 
 def test_yolo_pose_matches_ultralytics(standard):
     models, (_, source, _) = standard
-    crops = pictures(256, 256)[:3]
+    crops = pictures(256, 256)[2:5]
     served = cpu_runner(models.pose)(crops)["keypoints"] * (256, 256, 1)
     assert served[..., :2].std(axis=0).mean() > 1
     for crop, keypoints in zip(crops, served, strict=True):

@@ -34,7 +34,7 @@ class Picture:
         """Upright, as the display matrix asks: any quarter turn, mirrored or not."""
         rgb: np.ndarray = self.frame.to_ndarray(format="rgb24", threads=1)
         # Not `frame.side_data`, whose reference cycle keeps the pixels until the garbage collector comes by.
-        if (matrix := SideDataContainer(self.frame).get("DISPLAYMATRIX")) is None:
+        if (matrix := SideDataContainer(self.frame).get("DISPLAYMATRIX")) is None:  # type: ignore[call-arg]
             return rgb
         a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
         if abs(b) > abs(a):

@@ -47,12 +47,15 @@ def import_model(source: str, folder: Path, assist_only: bool = False) -> Model[
 
     name = Path(source).resolve().name if Path(source).exists() else source
     terms = ULTRALYTICS_TERMS if is_ultralytics else "As its publisher states."
+    fields: dict[str, Any] = dict(wrapped.fields)
+    if wrapped.manifest is DetectorManifest:
+        fields["assist_only"] = assist_only
     manifest = wrapped.manifest(
         name=name,
         sha256=write_weights(graph, folder),
         precision="fp32",
         trained_on=[Credit(name="its publisher's data", credit=name, terms=terms)],
         terms=terms,
-        **wrapped.fields | ({"assist_only": assist_only} if wrapped.manifest is DetectorManifest else {}),
+        **fields,
     )
     return write_manifest(Model(manifest, folder))
