@@ -40,9 +40,18 @@ class CpuRunner:
         }
         core = openvino.Core()
         self._compiled = core.compile_model(core.read_model(onnx), "CPU", config)
-        self._local = threading.local()
+        self._local, self._first_call, self._warm = threading.local(), threading.Lock(), False
 
     def __call__(self, batch: np.ndarray) -> dict[str, np.ndarray]:
+        # OpenVINO's bindings set up statics on the first call and let go of the GIL meanwhile. A second thread that
+        # arrives then waits for them while holding it, and both hang.
+        with self._first_call:
+            if not self._warm:
+                outputs, self._warm = self._infer(batch), True
+                return outputs
+        return self._infer(batch)
+
+    def _infer(self, batch: np.ndarray) -> dict[str, np.ndarray]:
         if not hasattr(self._local, "request"):
             self._local.request = self._compiled.create_infer_request()
         outputs = self._local.request.infer([batch], share_inputs=True)
