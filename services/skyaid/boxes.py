@@ -32,3 +32,10 @@ def iou(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Broadcast over the leading axes: `iou(a[:, None], b)` compares every pair."""
     shared = intersections(a, b)
     return shared / np.maximum(areas(a) + areas(b) - shared, 1e-9)
+
+
+def nested(a: np.ndarray, b: np.ndarray, share: float, max_shrink: float, max_growth: float) -> np.ndarray:
+    """Whether `share` of the smaller box lies in the larger, and `a` is at most so many times smaller or larger."""
+    area_a, area_b = areas(a), areas(b)
+    inside = intersections(a, b) >= share * np.minimum(area_a, area_b)
+    return inside & (area_b <= max_shrink * area_a) & (area_a <= max_growth * area_b)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skyaid.boxes import areas, intersections, sides
+from skyaid.boxes import areas, intersections, nested, sides
 from skyaid.types import Detections
 
 SAME_IOU = 0.5
@@ -52,8 +52,8 @@ def discount_parts(found: Detections) -> Detections:
     """Lowers each box inside or round a better one by how much worse it is: most are a limb or a double."""
     score = found.score.copy()
     for row in range(1, len(found)):
-        if (nested := _nested(found.xyxy[row], found.xyxy[:row], MAX_PART_RATIO)).any():
-            score[row] *= score[row] / found.score[nested.argmax()]
+        if (whole := nested(found.xyxy[row], found.xyxy[:row], PART_SHARE, MAX_PART_RATIO, MAX_DOUBLE_RATIO)).any():
+            score[row] *= score[row] / found.score[whole.argmax()]
     return Detections(found.xyxy, score)[np.argsort(-score, kind="stable")]
 
 
@@ -65,14 +65,8 @@ def leads(found: Detections) -> np.ndarray:
     """
     lead = np.arange(len(found))
     for row in range(1, len(found)):
-        if (
-            same := _nested(found.xyxy[row], found.xyxy[:row], MAX_DOUBLE_RATIO) & (lead[:row] == np.arange(row))
-        ).any():
+        same = nested(found.xyxy[row], found.xyxy[:row], PART_SHARE, MAX_DOUBLE_RATIO, MAX_DOUBLE_RATIO)
+        same &= lead[:row] == np.arange(row)
+        if same.any():
             lead[row] = same.argmax()
     return lead
-
-
-def _nested(box: np.ndarray, better: np.ndarray, max_ratio: float) -> np.ndarray:
-    area, theirs = areas(box), areas(better)
-    inside = intersections(box, better) >= PART_SHARE * np.minimum(area, theirs)
-    return inside & (theirs <= max_ratio * area) & (area <= MAX_DOUBLE_RATIO * theirs)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from skyaid.boxes import areas, centres, intersections, iou, sizes
+from skyaid.boxes import centres, iou, nested, sizes
 from skyaid.detection.looks import APPEARANCE_SIZE
 from skyaid.detection.merge import leads
 from skyaid.tracking.kalman import Filters
@@ -122,9 +122,8 @@ def _costs(
 
 def _shadows(xyxy: np.ndarray, followed_xyxy: np.ndarray) -> np.ndarray:
     """Which boxes mostly coincide with someone who is being followed. A second person there gets a track once apart."""
-    small, large = (pick(areas(xyxy)[:, None], areas(followed_xyxy)) for pick in (np.minimum, np.maximum))
-    shared = intersections(xyxy[:, None], followed_xyxy)
-    return ((shared >= SHADOW_SHARE * small) & (large <= SHADOW_AREA_RATIO * small)).any(axis=1)
+    pairs = nested(xyxy[:, None], followed_xyxy, SHADOW_SHARE, SHADOW_AREA_RATIO, SHADOW_AREA_RATIO)
+    return np.asarray(pairs.any(axis=1))
 
 
 def _assign(cost: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
