@@ -103,7 +103,7 @@ def test_the_surveys_tables_and_heatmap(sets, tmp_path):
 
 
 def test_with_the_survey_only_its_images_get_a_sigma_and_from_its_table(sets):
-    scenes, rng = Scenes(read_recipe("paper"), sets), np.random.default_rng(0)
+    scenes, rng = Scenes(read_recipe("paper"), sets, sets), np.random.default_rng(0)
     sigma_px = np.vstack([scenes.tile(rng)[1] for _ in range(40)])[:, 5]
     assert (sigma_px == 0).sum() > (sigma_px > 0).sum() > 0
     assert (np.abs(np.log(sigma_px[sigma_px > 0] / 50)) <= np.log(1.25)).all()

@@ -110,7 +110,7 @@ def test_a_resumed_run_ends_with_the_same_weights(sets, tmp_path, monkeypatch):
 
 
 def test_the_psychophysical_loss_is_active_on_every_person(sets, tmp_path):
-    scenes, rng = Scenes(read_recipe(str(recipe(tmp_path, "detector"))), sets), np.random.default_rng(0)
+    scenes, rng = Scenes(read_recipe(str(recipe(tmp_path, "detector"))), sets, tmp_path), np.random.default_rng(0)
     labels = np.vstack([scenes.tile(rng)[1] for _ in range(20)])
     assert (labels[:, KIND] == PERSON).sum() > 20
     assert (labels[labels[:, KIND] == PERSON, 5] > 0).all()

@@ -77,8 +77,15 @@ class DetectorRecipe(ImageRecipe):
     tower_depth: PositiveInt = 2
     box_fit: BoxFit = "giou"
     box_loss: BoxLoss = "stabilised"
+    mine: bool = False  # dwell on the false boxes of `start_from`
     psych_er: str | None = None  # its folder; with it, only the images that were surveyed get the loss's p
     sources: list[Source]
+
+    @model_validator(mode="after")
+    def _mines_with_a_model(self) -> Self:
+        if self.mine and not self.start_from:
+            raise ValueError("mine needs start_from")
+        return self
 
 
 class PoseRecipe(ImageRecipe):

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -33,6 +33,7 @@ class Sample:
     keypoints: np.ndarray  # [N, 17, 3]: x, y, and 0 where not labelled
     people_labelled: bool = True
     distance_m: float = np.nan  # or altitude, where that is what was recorded
+    false_xyxy: np.ndarray = field(default_factory=lambda: np.zeros((0, 4)))  # what a detector took for people
 
     @classmethod
     def of(cls, path: Path, image_id: int, boxes: list[dict[str, Any]], **more: Any) -> Self:

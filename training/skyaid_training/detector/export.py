@@ -40,7 +40,7 @@ def export_detector(recipe: DetectorRecipe, data: Path, run: Path, folder: Path,
     load_average(network, run)
     served = Served(network)
     graph = to_onnx(served, torch.zeros(2, 96, 128, 3, dtype=torch.uint8), ["pixels", "boxes", "scores"], any_size())
-    scenes, rng = Scenes(recipe, data), np.random.default_rng(recipe.schedule.seed)
+    scenes, rng = Scenes(recipe, data, run), np.random.default_rng(recipe.schedule.seed)
     calibration = [scenes.tile(rng)[0] for _ in range(CALIBRATION_IMAGES)] if int8 else None
     check_parity(served, graph, scenes.tile(rng)[0][None])
     common = image_model(recipe, network, graph, calibration, folder)

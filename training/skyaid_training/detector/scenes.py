@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from skyaid.boxes import sizes
+from skyaid.boxes import intersections, sizes
 from skyaid.errors import InputError
 from skyaid.models.classes import PERSON
 from skyaid_training.data.augment import blend, foliage, log_uniform, moved, relight, view, warp
 from skyaid_training.data.samples import Pixels, Sample, Split
 from skyaid_training.data.sets import read_set
-from skyaid_training.detector.cutouts import cutouts
+from skyaid_training.detector import cutouts
+from skyaid_training.detector.mining import mark_false_boxes
 from skyaid_training.detector.psych import distances_m, human_sigma_px, published_accuracy
 from skyaid_training.detector.psych_er import accuracy, read_answers
 from skyaid_training.recipe import DetectorRecipe, Source
@@ -23,6 +24,8 @@ IGNORE, PEOPLE_UNLABELLED = 2, 3  # kinds, after the two classes
 KIND, VISIBILITY, SCALE = 4, 5, 6
 MIN_SIZE_PX = 7
 MIN_SHARE_IN_TILE = 0.3
+THING_SHARE, UPRIGHT_SHARE = 0.6, 0.35  # of what is pasted
+FALSE_BOX_SHARE = 0.3  # of the crops from an image that has one
 
 # A person fills a box less than a rectangle does and more than an ellipse, so this outline is what gets turned.
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
@@ -31,7 +34,7 @@ OUTLINE = np.sign(_CIRCLE) * np.abs(_CIRCLE) ** 0.8
 
 
 class Scenes:
-    def __init__(self, recipe: DetectorRecipe, data: Path) -> None:
+    def __init__(self, recipe: DetectorRecipe, data: Path, run: Path) -> None:
         self.size_px = recipe.tile_px
         self.sources = recipe.sources
         self.samples = [source_samples(source, data, "fit") for source in self.sources]
@@ -44,12 +47,16 @@ class Scenes:
         weights = [np.array([(1.0 + len(sample.xyxy)) ** 0.4 for sample in samples]) for samples in self.samples]
         self.weights = [weight / weight.sum() for weight in weights]
         everything = [sample for samples in self.samples for sample in samples]
-        self.cutouts = cutouts(everything, self.pixels) if any(source.paste for source in self.sources) else []
-        self.clutter = [sample for sample in everything if not len(sample.xyxy) and sample.people_labelled]
+        if recipe.mine and recipe.start_from:
+            mark_false_boxes(everything, self.pixels, recipe.start_from, run)
+        self.people = cutouts.people(everything, self.pixels) if any(source.paste for source in self.sources) else []
+        self.things = cutouts.things(everything, self.pixels) if self.people else []
         self.ground = [
             sample for samples in self.samples if not any(len(s.xyxy) for s in samples) for sample in samples
         ]
-        self.ground = self.ground or self.clutter
+        self.ground = self.ground or [
+            sample for sample in everything if not len(sample.xyxy) and sample.people_labelled
+        ]
 
     def tile(self, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         """uint8 RGB [S, S, 3], and rows of x1, y1, x2, y2, kind, sigma_px."""
@@ -70,44 +77,41 @@ class Scenes:
         rgb, labels = _crop(sample, self.pixels(sample), source, size_wh, rng)
         if not sample.people_labelled:
             labels = np.vstack([labels, [0, 0, *size_wh, PEOPLE_UNLABELLED, 100, 1]])
-        if self.cutouts and rng.random() < source.paste:
-            for _ in range(rng.integers(1, 6)):
+        if self.people and rng.random() < source.paste:
+            for _ in range(rng.integers(2, 9)):
                 labels = self._paste(rgb, labels, rng)
         if self.ground:
             for label in labels[:8]:
                 if label[KIND] == PERSON and label[VISIBILITY] == 100 and rng.random() < source.hide:
                     self._hide(rgb, label, rng)
+            for _ in range(rng.binomial(4, source.hide)):  # vegetation must not itself be the sign of a person
+                corner_xy = rng.uniform(0, 0.8, 2) * size_wh
+                xyxy = np.concatenate([corner_xy, np.minimum(corner_xy + rng.uniform(12, 60, 2), size_wh)])
+                if not intersections(xyxy + np.array([-20, -20, 20, 20]), labels[:, :4]).any():
+                    self._hide(rgb, np.append(xyxy, (0, 0)), rng)
         distance_m = distances_m(sizes(labels[:, :4]) / labels[:, SCALE], sample.distance_m)
         sigma_px = human_sigma_px(self.accuracy, distance_m, labels[:, VISIBILITY]) * labels[:, SCALE]
         sigma_px *= (labels[:, KIND] == PERSON) & (not self.surveyed or sample.path.stem in self.surveyed)
         return relight(rgb, rng), np.column_stack([labels[:, :5], sigma_px])
 
     def _paste(self, rgb: np.ndarray, labels: np.ndarray, rng: Generator) -> np.ndarray:
-        """Lays one cut-out on free ground. Some are decoys with the same edges, so that edges alone earn nothing."""
-        cutout = self.cutouts[rng.integers(len(self.cutouts))]
-        size_px = min(log_uniform(rng, 16, 120), 0.7 * min(rgb.shape[:2]))
-        side, shape_wh = int(size_px * 1.3), np.array(cutout.mask.shape[::-1])
+        """Lays one cut-out on free ground. Most are things, so that standing out from the ground earns nothing."""
+        decoy = bool(self.things) and rng.random() < THING_SHARE
+        choices = self.things if decoy else self.people
+        layer, mask = choices[rng.integers(len(choices))].layer
+        size_px = min(log_uniform(rng, 14 if decoy else 18, 130), 0.7 * min(rgb.shape[:2]))
+        side, shape_wh = int(size_px * 1.3), np.array(mask.shape[::-1])
         x, y = (int(rng.integers(limit - side)) for limit in rgb.shape[1::-1])
         if ((labels[:, 0] < x + side) & (labels[:, 2] > x) & (labels[:, 1] < y + side) & (labels[:, 3] > y)).any():
             return labels
-        scale, stretch = size_px / shape_wh.max(), log_uniform(rng, 0.95, 1.2)
-        matrix = view(shape_wh / 2, np.full(2, side / 2), scale, rng.uniform(0, 360), rng.random() < 0.5, stretch)
-        decoy = bool(self.clutter) and rng.random() < 0.3
-        if decoy:
-            mask = np.zeros((side, side), np.uint8)
-            axes = (int(size_px * rng.uniform(0.1, 0.4)), int(size_px * rng.uniform(0.1, 0.4)))
-            cv2.ellipse(mask, (side // 2, side // 2), axes, rng.uniform(0, 180), 0, 360, 255, -1)
-            alpha = mask / 255 * foliage((side, side), 0.75, rng)
-            layer = relight(self._texture(self.clutter, side, side, rng), rng)
-        else:
-            alpha = warp(cutout.mask, matrix, (side, side), fill=0) / 255
-            layer = relight(warp(cutout.rgb, matrix, (side, side)), rng)
-        alpha = cv2.GaussianBlur(alpha, (0, 0), rng.uniform(0.3, 0.8))
-        patch = rgb[y : y + side, x : x + side]
-        shadow = np.roll(alpha, (rng.uniform(-0.07, 0.07, 2) * size_px).astype(int), axis=(0, 1))
-        blend(patch, np.zeros_like(layer), shadow * rng.uniform(0, 0.6))
-        blend(patch, layer, alpha)
+        upright = rng.random() < UPRIGHT_SHARE
+        angle_deg, stretch = rng.normal(0, 6) if upright else rng.uniform(0, 360), log_uniform(rng, 0.95, 1.2)
+        scale = size_px / shape_wh.max()
+        matrix = view(shape_wh / 2, np.full(2, side / 2), scale, angle_deg, rng.random() < 0.5, stretch)
+        alpha = cv2.GaussianBlur(warp(mask, matrix, (side, side), fill=0) / 255, (0, 0), rng.uniform(0.3, 0.8))
         left, top, width, height = cv2.boundingRect((alpha > 0.4).astype(np.uint8))
+        _cast_shadow(rgb, alpha, (x, y), top + height if upright else None, rng)
+        blend(rgb[y : y + side, x : x + side], relight(warp(layer, matrix, (side, side)), rng), alpha)
         if decoy or not width:
             return labels
         return np.vstack([[x + left, y + top, x + left + width, y + top + height, PERSON, 100, 1], labels])
@@ -134,6 +138,21 @@ class Scenes:
         return cv2.resize(rgb[y : y + height, x : x + width], (width, height))
 
 
+def _cast_shadow(
+    rgb: np.ndarray, alpha: np.ndarray, corner_xy: tuple[int, int], foot_y: int | None, rng: Generator
+) -> None:
+    """From the feet along the ground for whatever stands; else just beside it."""
+    if foot_y is None:
+        matrix = np.column_stack([np.eye(2), corner_xy + rng.uniform(-0.05, 0.05, 2) * len(alpha)])
+    else:
+        angle, length = rng.uniform(0, 2 * np.pi), log_uniform(rng, 0.3, 1.5)
+        along, across = np.array([np.cos(angle), np.sin(angle)]), np.array([np.sin(angle), -np.cos(angle)])
+        linear, foot = np.column_stack([0.8 * across, length * along]), np.array([len(alpha) / 2, foot_y])
+        matrix = np.column_stack([linear, corner_xy + foot - linear @ foot])
+    shadow = cv2.warpAffine(alpha.astype(np.float32), matrix, rgb.shape[1::-1])
+    blend(rgb, np.zeros_like(rgb), shadow * rng.uniform(0, 0.75))
+
+
 def source_samples(source: Source, data: Path, split: Split) -> list[Sample]:
     samples = read_set(data / source.name, split)
     if source.distance_m is not None:
@@ -154,7 +173,8 @@ def _crop(
             rng.choice([90, 270, 90, 270, 180]) + rng.normal(0, 4) if rng.random() < 0.6 else rng.uniform(0, 360)
         )
     image_wh, reach = np.array(rgb.shape[1::-1], float), cell.min() / 2 / scale
-    targets = sample.xyxy[~sample.ignore]
+    on_false_box = len(sample.false_xyxy) and rng.random() < FALSE_BOX_SHARE
+    targets = sample.false_xyxy if on_false_box else sample.xyxy[~sample.ignore]
     if len(targets) and rng.random() < 0.8:
         centre = targets[rng.integers(len(targets))].reshape(2, 2).mean(axis=0) + rng.uniform(-0.7, 0.7, 2) * reach
     else:

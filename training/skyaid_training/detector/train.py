@@ -14,7 +14,7 @@ def network_for(recipe: DetectorRecipe, pretrained: bool = False) -> RetinaNet:
 
 
 def train_detector(recipe: DetectorRecipe, data: Path, run: Path) -> None:
-    scenes = Scenes(recipe, data)
+    scenes = Scenes(recipe, data, run)
     network = network_for(recipe, recipe.pretrained and not recipe.start_from)
     load_start(network, recipe)
     loss = DetectorLoss(recipe.tile_px, recipe.box_loss, recipe.box_fit)
