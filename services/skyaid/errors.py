@@ -7,11 +7,15 @@ if TYPE_CHECKING:
 
 
 class SkyaidError(Exception):
-    """A fault that the user can act on."""
+    """A fault that the user can act on. `http` and `grpc` are the statuses that the gateway gives it."""
+
+    http, grpc = 500, "INTERNAL"
 
 
 class InputError(SkyaidError):
-    """Footage that cannot be read, or that is past a stated limit."""
+    """Footage or a request that cannot be read, or that is past a stated limit."""
+
+    http, grpc = 422, "INVALID_ARGUMENT"
 
 
 class UnreadableError(InputError):
@@ -41,8 +45,57 @@ class OutputError(SkyaidError):
     """An output folder that cannot be written, or that holds an earlier result."""
 
 
+class TooLargeError(InputError):
+    """More than the server takes in one request."""
+
+    http, grpc = 413, "OUT_OF_RANGE"
+
+
+class TokenError(SkyaidError):
+    """A request without the server's token."""
+
+    http, grpc = 401, "UNAUTHENTICATED"
+
+
+class ForbiddenError(SkyaidError):
+    """A request that the operator has not allowed."""
+
+    http, grpc = 403, "PERMISSION_DENIED"
+
+
+class NotFoundError(SkyaidError):
+    """A job, upload or file that is not there."""
+
+    http, grpc = 404, "NOT_FOUND"
+
+
+class ConflictError(SkyaidError):
+    """A request that does not fit the state that things are in."""
+
+    http, grpc = 409, "FAILED_PRECONDITION"
+
+
+class BusyError(SkyaidError):
+    """The platform is full. The same request will pass later."""
+
+    http, grpc = 429, "RESOURCE_EXHAUSTED"
+
+
+class OutageError(SkyaidError):
+    """A part of the platform does not answer. It says nothing about the footage, so it is never a gap."""
+
+    http, grpc = 503, "UNAVAILABLE"
+
+
 def first_fault(error: "ValidationError") -> str:
     """The key that pydantic refused, and why."""
     fault = error.errors()[0]
     cause = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"]
     return f"{'.'.join(map(str, fault['loc']))}: {cause}." if fault["loc"] else f"{cause}."
+
+
+def error_with_status(http: int, message: str) -> SkyaidError:
+    """The error that an answer with this status stands for."""
+    kinds: tuple[type[SkyaidError], ...] = (TooLargeError, *SkyaidError.__subclasses__())
+    kind = next((kind for kind in kinds if kind.http == http != SkyaidError.http), SkyaidError)
+    return (OutageError if http in (502, 504) else kind)(message)

@@ -20,7 +20,7 @@ from skyaid.pipeline.stages import build_stages
 from skyaid.results.folder import VIDEO, JobFolder
 from skyaid.results.ledger import Ledger
 from skyaid.results.recorder import Recorder
-from skyaid.results.records import Result
+from skyaid.results.records import Result, analysts_of, source_record
 from skyaid.results.video import write_video
 from skyaid.settings import Settings
 
@@ -50,7 +50,7 @@ def analyze(
     """Analyses videos, photos and folders into `out`. Setting `stop` ends it early, with a partial result."""
     settings, stop = settings or Settings(), stop or Event()
     sources = find_sources([Path(path) for path in inputs])
-    folder = JobFolder.check(Path(out), [source.path for source in sources], overwrite)
+    folder = JobFolder.check(Path(out), [Path(str(source.path)) for source in sources], overwrite)
     models, footage = read_models(settings.models), list[Footage]()
     for source in sources:
         progress("Reading", len(footage), len(sources))
@@ -65,7 +65,7 @@ def analyze(
     stages = build_stages(models, settings, threads)
     try:
         folder.create(overwrite)
-        recorder = Recorder(folder, Ledger(footage, stages, settings, locator))
+        recorder = Recorder(folder, Ledger([*map(source_record, footage)], analysts_of(stages), settings, locator))
     except OSError as error:
         raise OutputError(f"{out}: cannot be written ({error.strerror}). Give another --out.") from error
 

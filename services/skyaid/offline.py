@@ -30,6 +30,8 @@ def quiet_ray(local: bool) -> Iterator[None]:
         (Path(home) / "ray_bootstrap_config.yaml").write_text("{}")
         os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))  # where downloaded weights are
         os.environ.setdefault("XDG_DATA_HOME", str(Path.home() / ".local" / "share"))
+        os.environ.setdefault("AWS_CONFIG_FILE", str(Path.home() / ".aws" / "config"))
+        os.environ.setdefault("AWS_SHARED_CREDENTIALS_FILE", str(Path.home() / ".aws" / "credentials"))
         if local:
             os.environ.update(HOME=home, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", GLOO_SOCKET_IFNAME="lo")  # on loopback
         try:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import PlainSerializer, PlainValidator
+from pydantic import ConfigDict, PlainSerializer, PlainValidator
 
 
 def _pack(array: np.ndarray) -> dict[str, Any]:
@@ -19,6 +19,8 @@ def _unpack(packed: dict[str, Any]) -> np.ndarray:
 
 Array = Annotated[np.ndarray, PlainValidator(_unpack), PlainSerializer(_pack)]
 """An array inside a stage's state, which pydantic can save and restore exactly, without pickle."""
+
+EXACT_JSON = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="constants")
 
 Role = Literal["bystander", "patient", "instructor"]
 

@@ -54,7 +54,8 @@ class Locator:
 
     def _view(self, frame: FrameInfo) -> tuple[Fix, Lens] | str:
         """The fix and the lens for a frame, or why there are none."""
-        source = self._sources[frame.source]
+        if (source := self._sources.get(frame.source)) is None:
+            return "a live stream carries no telemetry"
         if source.is_photo:
             try:
                 tags = self._tags(source)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO, Literal, Protocol
 
 from skyaid.errors import InputError
 
@@ -17,10 +18,24 @@ VIDEO_SUFFIXES = {
 RAW_SUFFIXES = {".dng", ".heic", ".heif", ".arw", ".cr2", ".cr3", ".nef", ".orf", ".raf", ".rw2", ".iiq"}
 
 
+class File(Protocol):
+    """The part of `Path` that reading footage needs, so that it can come from an object store too."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def suffix(self) -> str: ...
+    def with_suffix(self, suffix: str) -> "File": ...
+    def is_file(self) -> bool: ...
+    def stat(self) -> os.stat_result: ...
+    def open(self, mode: Literal["rb"]) -> BinaryIO: ...
+    def read_bytes(self) -> bytes: ...
+
+
 @dataclass(frozen=True)
 class Source:
     name: str  # the path relative to the input folder, or the file's name
-    path: Path
+    path: File
 
     @property
     def is_photo(self) -> bool:

@@ -1,4 +1,4 @@
-"""The interface through which every stage runs its model, and the runner for the CPU."""
+"""The interface through which every stage runs its model, and the runners for this machine."""
 
 import threading
 from typing import Any, Protocol
@@ -20,6 +20,22 @@ def cpu_runner(model: Model[Any], callers: int = 1) -> Runner:
         return CpuRunner(model.weights(), callers)
     except RuntimeError as error:
         raise ModelError(f"{model.folder}: OpenVINO cannot load these weights. Export them again.") from error
+
+
+def cuda_runner(model: Model[Any]) -> Runner:
+    """It never falls back to the CPU."""
+    try:
+        from skyaid.models.cuda import PROGRAM_FILE, CudaRunner  # the CPU install has no torch
+
+        if (model.folder / PROGRAM_FILE).is_file() and (
+            runner := CudaRunner(model.folder)
+        ).sha256 == model.manifest.sha256:
+            return runner
+    except (ImportError, AssertionError, RuntimeError) as error:
+        raise ModelError(f"{model.folder}: torch cannot run it on a GPU here ({error}).") from error
+    raise ModelError(
+        f"{model.folder}: it has no {PROGRAM_FILE} for these weights, which a GPU needs. See docs/serving.md."
+    )
 
 
 class CpuRunner:

@@ -9,8 +9,12 @@ from skyaid.errors import ModelError
 ACTIVE_FILE = ".active"
 
 
+def data_home() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "skyaid"
+
+
 def store() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "skyaid" / "models"
+    return data_home() / "models"
 
 
 def folder_for(name: str) -> Path:

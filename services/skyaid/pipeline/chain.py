@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from pydantic import ConfigDict, TypeAdapter, with_config
+from pydantic import TypeAdapter, with_config
 
 from skyaid.awareness.stage import AwarenessState
 from skyaid.detection.stage import Observation
@@ -12,7 +12,7 @@ from skyaid.pipeline.stages import Stages
 from skyaid.tracking.botsort import Tracks
 from skyaid.tracking.sightings import Sighting
 from skyaid.tracking.stage import TrackingState
-from skyaid.types import Awareness, Event, FrameInfo, Person
+from skyaid.types import EXACT_JSON, Awareness, Event, FrameInfo, Gap, Person
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,22 @@ class FrameResult:
     awareness_reason: str | None = None  # in assist, why there is none
 
 
-@with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
+@dataclass(frozen=True)
+class End:
+    """Follows the last frame of each source."""
+
+    source: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """One thing that happened, and what would be finished too if the job stopped right after it."""
+
+    item: FrameResult | Gap | End
+    still_open: Finished
+
+
+@with_config(EXACT_JSON)
 @dataclass(frozen=True)
 class StreamState:
     tracking: TrackingState = field(default_factory=TrackingState)
@@ -58,9 +73,16 @@ class StreamState:
 _STATE = TypeAdapter(StreamState)
 
 
+def step(stages: Stages, state: StreamState, item: Observation | Gap | End) -> tuple[StreamState, Step]:
+    if isinstance(item, Observation):
+        state, result = advance(stages, state, item)
+        return state, Step(result, state.finish())
+    return state.for_next_source() if isinstance(item, End) else state, Step(item, state.finish())
+
+
 def advance(stages: Stages, state: StreamState, seen: Observation) -> tuple[StreamState, FrameResult]:
     frame = seen.frame
-    tracking, tracked = stages.tracking(state.tracking, seen)
+    tracking, tracked = stages.tracking(state.tracking, replace(seen, closeup=None))
     boxes, rows = seen.people[tracked.rows], tracked.rows.tolist()
     people = [Person(*person) for person in zip(boxes.xyxy, boxes.score.tolist(), tracked.ids.tolist(), strict=True)]
     if stages.assist is None or seen.closeup is None:

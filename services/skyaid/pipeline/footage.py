@@ -50,12 +50,13 @@ class Footage:
         elif self.timeline is None:
             yield Unread(name, 0, 0.0, partial(read_photo, self.source))
         else:
-            reached_s = 0.0
+            reached_s, stop = self.timeline.until_s(self.chunks[0].first), self.chunks[-1].stop
+            end_s = self.timeline.until_s(stop) if stop < len(self.timeline.t_s) else self.duration_s
             try:
                 for item in read_chunks(self.timeline, self.chunks):
                     yield item if isinstance(item, Gap) else Unread(name, item.index, reached_s := item.t_s, item.rgb)
             except UnreadableError as error:  # the card was pulled after the file was probed
-                yield Gap(name, reached_s, self.duration_s, error.reason)
+                yield Gap(name, reached_s, end_s, error.reason)
 
 
 def probe(source: Source, interval_s: float) -> Footage:

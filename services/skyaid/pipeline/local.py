@@ -2,35 +2,19 @@
 
 import os
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass
 from queue import Queue
 from threading import Event
 
 from skyaid.detection.stage import DetectionStage, Observation
 from skyaid.errors import UnreadableError
-from skyaid.pipeline.chain import Finished, FrameResult, StreamState, advance
+from skyaid.pipeline.chain import End, Step, StreamState, step
 from skyaid.pipeline.footage import Footage, Unread
 from skyaid.pipeline.stages import Stages
 from skyaid.types import Gap
 
 MAX_DEFAULT_THREADS = 8  # each holds a frame and the network's working memory
-
-
-@dataclass(frozen=True)
-class End:
-    """Follows the last frame of each source."""
-
-    source: str
-
-
-@dataclass(frozen=True)
-class Step:
-    """One thing that happened, and what would be finished too if the job stopped right after it."""
-
-    item: FrameResult | Gap | End
-    still_open: Finished
 
 
 def default_threads() -> int:
@@ -41,20 +25,20 @@ def default_threads() -> int:
 def run(stages: Stages, footage: Iterable[Footage], threads: int) -> Generator[Step]:
     """Every source in turn. The steps are the same for any number of threads."""
     state = StreamState()
-    with closing(_observed(stages.detection, footage, threads)) as observed:
-        for item in observed:
-            if isinstance(item, Observation):
-                state, result = advance(stages, state, item)
-                yield Step(result, state.finish())
-            else:
-                yield Step(item, state.finish())
-                state = state.for_next_source() if isinstance(item, End) else state
+    with (
+        ThreadPoolExecutor(threads, "detect") as detectors,
+        closing(observed(stages.detection, _items(footage), detectors, threads + 1)) as items,
+    ):
+        for item in items:
+            state, taken = step(stages, state, item)
+            yield taken
 
 
-def _observed(
-    detection: DetectionStage, footage: Iterable[Footage], threads: int
+def observed(
+    detection: DetectionStage, items: Iterable[Unread | Gap | End], detectors: Executor, look_ahead: int
 ) -> Generator[Observation | Gap | End]:
-    ahead: Queue[Future[Observation | Gap] | Gap | End | None] = Queue(threads + 1)  # its size bounds the memory
+    """In their order. `look_ahead` frames are decoded ahead at most, which bounds the memory."""
+    ahead: Queue[Future[Observation | Gap] | Gap | End | None] = Queue(look_ahead)
     abandoned = Event()
 
     def observe(frame: Unread) -> Observation | Gap:
@@ -65,14 +49,14 @@ def _observed(
 
     def decode() -> None:
         try:
-            for item in _items(footage):
+            for item in items:
                 if abandoned.is_set():
                     break
                 ahead.put(detectors.submit(observe, item) if isinstance(item, Unread) else item)
         finally:
             ahead.put(None)
 
-    with ThreadPoolExecutor(threads, "detect") as detectors, ThreadPoolExecutor(1, "decode") as decoder:
+    with ThreadPoolExecutor(1, "decode") as decoder:
         decoding, queued = decoder.submit(decode), iter(ahead.get, None)
         try:
             for item in queued:

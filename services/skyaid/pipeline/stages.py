@@ -12,7 +12,7 @@ from skyaid.graph.stage import GraphStage
 from skyaid.models.folders import STARTER, Model, ModelSet, read_model
 from skyaid.models.runner import Runner, cpu_runner
 from skyaid.pose.stage import PoseStage
-from skyaid.settings import Settings
+from skyaid.settings import Options
 from skyaid.tracking.botsort import Thresholds
 from skyaid.tracking.stage import TrackingStage
 from skyaid.types import Mode
@@ -36,7 +36,7 @@ class Stages:
 
 
 def build_stages(
-    models: ModelSet, settings: Settings, threads: int = 1, runner: Callable[[Model[Any], int], Runner] = cpu_runner
+    models: ModelSet, settings: Options, threads: int = 1, runner: Callable[[Model[Any], int], Runner] = cpu_runner
 ) -> Stages:
     """`threads` is how many frames may be in detection at once."""
     is_search = settings.mode is Mode.SEARCH

@@ -14,8 +14,13 @@ from skyaid.results.records import Result
 RESULT, FRAMES, REPORT, TABLE = "result.json", "frames.jsonl", "report.html", "sightings.csv"
 GEOJSON, KML, GPX = "sightings.geojson", "sightings.kml", "sightings.gpx"
 CROPS, VIDEO, RESERVE = "crops", "video", ".reserve"
-OURS = (RESULT, FRAMES, REPORT, TABLE, GEOJSON, KML, GPX, CROPS, VIDEO, RESERVE)
+PUBLISHED = (FRAMES, REPORT, TABLE, GEOJSON, KML, GPX, RESULT)
+OURS = (*PUBLISHED, CROPS, VIDEO, RESERVE)
 RESERVE_BYTES, RESERVE_BYTES_PER_ENTRY = 64_000, 2_400
+
+
+def frame_line(record: dict[str, Any]) -> str:
+    return json.dumps(record, separators=(",", ":")) + "\n"
 
 
 class JobFolder:
@@ -62,10 +67,13 @@ class JobFolder:
         size = path.stat().st_size
         try:
             with path.open("a", encoding="utf-8") as file:
-                file.write(json.dumps(record, separators=(",", ":")) + "\n")
+                file.write(frame_line(record))
         except OSError:
             os.truncate(path, size)
             raise
+
+    def read(self, name: str) -> bytes:
+        return (self.path / name).read_bytes()
 
     def frames(self) -> Iterator[dict[str, Any]]:
         with (self.path / FRAMES).open("rb") as file:

@@ -5,20 +5,17 @@ from itertools import groupby
 from typing import TypeVar
 
 from skyaid.geo.locator import Locator
-from skyaid.pipeline.chain import Finished, FrameResult
-from skyaid.pipeline.footage import Footage
-from skyaid.pipeline.local import End, Step
-from skyaid.pipeline.stages import Stages
+from skyaid.pipeline.chain import End, Finished, FrameResult, Step
 from skyaid.results.records import (
+    Analysts,
     Coverage,
     Result,
     SightingRecord,
     SourceRecord,
-    model_records,
     rounded_s,
     sighting_record,
 )
-from skyaid.settings import Settings
+from skyaid.settings import Options
 from skyaid.tracking.sightings import Sighting
 from skyaid.types import Event, Gap
 
@@ -26,16 +23,9 @@ Span = TypeVar("Span", Gap, Event)
 
 
 class Ledger:
-    def __init__(self, footage: list[Footage], stages: Stages, settings: Settings, locator: Locator) -> None:
-        self._settings, self._stages, self._locator = settings, stages, locator
-        self._sources = {
-            one.source.name: SourceRecord(
-                name=one.source.name,
-                kind="photo" if one.source.is_photo else "video",
-                duration_s=rounded_s(one.duration_s),
-            )
-            for one in footage
-        }
+    def __init__(self, sources: list[SourceRecord], analysts: Analysts, settings: Options, locator: Locator) -> None:
+        self._settings, self._analysts, self._locator = settings, analysts, locator
+        self._sources = {source.name: source.model_copy() for source in sources}
         self._reached_s = dict.fromkeys(self._sources, 0.0)  # for each source that has not ended
         self._gaps: list[Gap] = []
         self._events: list[Event] = []
@@ -60,6 +50,10 @@ class Ledger:
         else:
             self._gaps.append(item)
 
+    def lengthen(self, source: str, duration_s: float) -> None:
+        """A live source has lasted this long."""
+        self._sources[source].duration_s = max(self._sources[source].duration_s, rounded_s(duration_s))
+
     def note_open_sightings(self) -> None:
         """Enters the live tracks as they stand. They are entered again when they end."""
         self._close(Finished(self._still_open.sightings, []))
@@ -81,8 +75,8 @@ class Ledger:
         return Result(
             status="complete" if not gaps else "partial" if frames or self._reached_s else "failed",
             mode=self._settings.mode,
-            models=model_records(self._stages),
-            min_score=self._stages.min_score,
+            models=self._analysts.models,
+            min_score=self._analysts.min_score,
             sources=list(self._sources.values()),
             coverage=Coverage(
                 duration_s=rounded_s(duration_s),

@@ -2,8 +2,7 @@
 
 import time
 
-from skyaid.pipeline.chain import FrameResult
-from skyaid.pipeline.local import Step
+from skyaid.pipeline.chain import FrameResult, Step
 from skyaid.results.folder import JobFolder
 from skyaid.results.ledger import Ledger
 from skyaid.results.maps import write_maps
@@ -17,8 +16,8 @@ UNFINISHED = "the analysis is still running, or was killed before it got here."
 
 
 class Recorder:
-    def __init__(self, folder: JobFolder, ledger: Ledger) -> None:
-        self._folder, self._ledger = folder, ledger
+    def __init__(self, folder: JobFolder, ledger: Ledger, checkpoint_s: float = CHECKPOINT_S) -> None:
+        self._folder, self._ledger, self._checkpoint_s = folder, ledger, checkpoint_s
         self._checkpoint()
 
     def record(self, step: Step) -> None:
@@ -56,7 +55,7 @@ class Recorder:
         self._ledger.note_open_sightings()
         self._save_crops()
         self._folder.write_result(self._ledger.result(UNFINISHED))
-        self._due = started + max(CHECKPOINT_S, (time.monotonic() - started) / CHECKPOINT_SHARE)
+        self._due = started + max(self._checkpoint_s, (time.monotonic() - started) / CHECKPOINT_SHARE)
 
     def _save_crops(self) -> None:
         for track, sighting in list(self._ledger.unsaved.items()):

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from skyaid.geo.locate import Position
 from skyaid.geo.locator import Located
 from skyaid.pipeline.chain import FrameResult
+from skyaid.pipeline.footage import Footage
 from skyaid.pipeline.stages import Stages
 from skyaid.tracking.sightings import Sighting
 from skyaid.types import Event, Gap, Mode, Person
@@ -52,6 +53,13 @@ class ModelRecord(BaseModel):
     basis: str | None = None
 
 
+class Analysts(BaseModel):
+    """What made a result."""
+
+    models: dict[str, ModelRecord]
+    min_score: float
+
+
 class Result(BaseModel):
     format: Literal[1] = 1
     status: Literal["complete", "partial", "failed"]
@@ -64,9 +72,15 @@ class Result(BaseModel):
     events: list[Event]
 
 
-def model_records(stages: Stages) -> dict[str, ModelRecord]:
+def source_record(footage: Footage) -> SourceRecord:
+    kind: Literal["video", "photo"] = "photo" if footage.source.is_photo else "video"
+    return SourceRecord(name=footage.source.name, kind=kind, duration_s=rounded_s(footage.duration_s))
+
+
+def analysts_of(stages: Stages) -> Analysts:
     records = {role: ModelRecord(**model.manifest.model_dump()) for role, model in stages.models.items()}
-    return ({"depth": ModelRecord(name="geometry")} if stages.assist else {}) | records
+    geometry = {"depth": ModelRecord(name="geometry")} if stages.assist else {}
+    return Analysts(models=geometry | records, min_score=stages.min_score)
 
 
 def sighting_record(sighting: Sighting, located: Located) -> SightingRecord:
@@ -91,7 +105,7 @@ def sighting_record(sighting: Sighting, located: Located) -> SightingRecord:
 def frame_record(result: FrameResult) -> dict[str, Any]:
     return asdict(result.frame) | {
         "t_s": rounded_s(result.frame.t_s),
-        "people": [_person_record(person) for person in result.people],
+        "people": [person_record(person) for person in result.people],
         "awareness": asdict(result.awareness) if result.awareness else None,
         "awareness_reason": result.awareness_reason,
     }
@@ -101,7 +115,7 @@ def rounded_s(t_s: float) -> float:
     return round(t_s, 6)
 
 
-def _person_record(person: Person) -> dict[str, Any]:
+def person_record(person: Person) -> dict[str, Any]:
     joints = None if person.keypoints is None else person.keypoints.tolist()
     return {
         "box": [round(value, 1) for value in person.xyxy.tolist()],

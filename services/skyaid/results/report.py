@@ -19,7 +19,7 @@ def write_report(folder: JobFolder, result: Result, embedded_crops: int = MAX_EM
     def crop_url(crop: str, rank: int) -> str:
         if rank > embedded_crops:
             return quote(crop)
-        return "data:image/jpeg;base64," + base64.b64encode((folder.path / crop).read_bytes()).decode()
+        return "data:image/jpeg;base64," + base64.b64encode(folder.read(crop)).decode()
 
     environment = Environment(
         loader=PackageLoader(__package__),

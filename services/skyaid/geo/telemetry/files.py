@@ -1,5 +1,6 @@
 """Reads any kind of telemetry file, and finds the one that belongs to a video."""
 
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 from skyaid.errors import TelemetryError
@@ -7,19 +8,19 @@ from skyaid.geo.telemetry import airdata, srt
 from skyaid.geo.telemetry.airdata import Log
 from skyaid.geo.telemetry.photos import photo_fix
 from skyaid.media.container import open_video
-from skyaid.media.sources import VIDEO_SUFFIXES, Source
+from skyaid.media.sources import VIDEO_SUFFIXES, File, Source
 from skyaid.media.tags import read_tags
 from skyaid.media.timeline import packets
 
 MAX_TEXT_BYTES = 256 * 2**20  # two hours of the wordiest dialect at 60 records a second
 
 
-def read_log(path: Path, gps_order: srt.GpsOrder | None) -> tuple[Log, bool]:
+def read_log(path: File, gps_order: srt.GpsOrder | None) -> tuple[Log, bool]:
     """A subtitle file or a flight log, and whether its clock is its own and not a video's."""
     try:
         if not path.is_file() or path.stat().st_size > MAX_TEXT_BYTES:
             raise TelemetryError(f"{path}: not a telemetry file of up to {MAX_TEXT_BYTES >> 20} MB.")
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        text = TextIOWrapper(BytesIO(path.read_bytes()), "utf-8-sig", errors="replace").read()
     except OSError as error:
         raise TelemetryError(f"{path}: {error.strerror}.") from error
     if "\0" in text[:100]:

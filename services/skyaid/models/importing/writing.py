@@ -1,6 +1,7 @@
 """Writes a torch module that fills one of the contracts as a model folder."""
 
 import hashlib
+import json
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from torch import Tensor, nn
 
 from skyaid.errors import ModelError, OutputError
 from skyaid.models.card import CARD_FILE, card
+from skyaid.models.cuda import ABOUT, PROGRAM_FILE
 from skyaid.models.folders import MANIFEST_FILE, WEIGHTS_FILE, Model
 from skyaid.models.manifest import Common
 from skyaid.models.runner import CpuRunner
@@ -43,10 +45,9 @@ def to_onnx(
     assert program is not None
     graph = program.model_proto
     # The exporter notes each node's stack trace, with the paths of the machine that ran it.
-    for part in (graph.graph, *graph.graph.node, *graph.graph.value_info, *graph.graph.input, *graph.graph.output):
-        del part.metadata_props[:]
-    for tensor in graph.graph.initializer:
-        del tensor.metadata_props[:]
+    body = graph.graph
+    for part in (body, *body.node, *body.value_info, *body.input, *body.output, *body.initializer):
+        part.ClearField("metadata_props")
     return graph
 
 
@@ -68,6 +69,16 @@ def write_weights(graph: onnx.ModelProto, folder: Path) -> str:
     weights = graph.SerializeToString()
     (folder / WEIGHTS_FILE).write_bytes(weights)
     return hashlib.sha256(weights).hexdigest()
+
+
+def write_program(
+    module: nn.Module, example: Tensor, names: Sequence[str], axes: dict[int, Any] | None, folder: Path, sha256: str
+) -> None:
+    """The same module, for the CUDA runner. `sha256` ties it to the folder's weights."""
+    dynamic = {0: torch.export.Dim.AUTO, **(axes or {})}
+    program = torch.export.export(module.eval(), (example,), dynamic_shapes=(dynamic,))
+    about = json.dumps({"sha256": sha256, "outputs": names[1:]})
+    torch.export.save(program, folder / PROGRAM_FILE, extra_files={ABOUT: about})
 
 
 def write_manifest(model: Model[Any], **changes: Any) -> Model[Any]:

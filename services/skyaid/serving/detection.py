@@ -1,0 +1,126 @@
+"""Detection's replica. It is the only one that opens footage, so a file that crashes a decoder crashes nothing else."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain, islice
+from typing import Any, cast
+
+from skyaid.detection.stage import DetectionStage, Observation
+from skyaid.errors import UnreadableError
+from skyaid.media.chunks import plan_chunks
+from skyaid.media.photo import decode_photo
+from skyaid.media.sources import Source
+from skyaid.pipeline.footage import Footage, probe
+from skyaid.pipeline.local import observed
+from skyaid.serving.plan import Probed, probed, restored_timeline, saved_timeline
+from skyaid.serving.replica import StageReplica
+from skyaid.settings import Options, ServerSettings, StageName
+from skyaid.state.board import OUTAGES
+from skyaid.state.jobs import Input, source_of
+from skyaid.state.storage import open_storage
+from skyaid.state.tasks import Done, Output, Outputs, Task
+
+log = logging.getLogger(__name__)
+
+MAX_TRIES = 5  # in a row, with no new output
+KEEPS_FAILING = "the analysis failed here each time that it was tried. Have someone look through it."
+
+
+class DetectionReplica(StageReplica):
+    def __init__(self, name: StageName, settings: ServerSettings) -> None:
+        super().__init__(name, settings)
+        self._storage, self._footage = open_storage(str(settings.storage)), lru_cache(8)(self._read_footage)
+        # Frames take turns in these, so a short task overtakes a long one, and a live frame waits for neither.
+        self._at_once = max(self._threads, self._runners.max_batch)
+        self._stored, self._live = (ThreadPoolExecutor(self._at_once, kind) for kind in ("stored", "live"))
+
+    async def probe(self, job_id: str, options: Options, one: Input, timeline_key: str, again: bool = False) -> Any:
+        return await self._called(
+            job_id, self._counted(job_id, one.file, again, self._probe), job_id, options, one, timeline_key
+        )
+
+    async def image(
+        self,
+        job_id: str | None,
+        options: Options,
+        source: str,
+        index: int,
+        t_s: float,
+        image: bytes,
+        again: bool = False,
+    ) -> Any:
+        def observe() -> Observation:
+            detect = self._stage(options)
+            return cast(
+                Observation, self._live.submit(lambda: detect(source, index, t_s, decode_photo(source, image))).result()
+            )
+
+        return await self._called(job_id, self._counted(job_id or "calls", str(index), again, observe))
+
+    async def task(self, task: Task, again: bool = False) -> Any:
+        return await self._called(task.job, self._task, task)
+
+    async def record_autoscaling_stats(self) -> dict[str, float]:
+        return {"backlog": await asyncio.to_thread(self._board.backlog)}
+
+    def _probe(self, job_id: str, options: Options, one: Input, timeline_key: str) -> Probed:
+        footage = probe(source_of(self._storage, job_id, one), options.interval_s)
+        if footage.timeline is not None:
+            self._storage.write(timeline_key, saved_timeline(footage.timeline))
+        return probed(footage, timeline_key)
+
+    def _task(self, task: Task) -> None:
+        """Tries are counted here and not by the caller, who cannot tell a crash from a cluster that is away."""
+        outputs = Outputs(self._redis, task.job, task.run)
+        if (stored := outputs.stored(task.number)) is None:
+            return
+        if outputs.count_try(task.number) > MAX_TRIES:
+            log.error(f"gave up task {task.number}", extra={"job": task.job})
+            _store(outputs, task, stored + 1, Done(KEEPS_FAILING))
+            return
+        try:
+            self._detect(task, outputs, stored)
+        except OUTAGES:
+            outputs.count_try(task.number, -1)
+            raise
+
+    def _detect(self, task: Task, outputs: Outputs, stored: int) -> None:
+        source = source_of(self._storage, task.job, task.source)
+        footage = self._footage(source, task.timeline, task.options.interval_s) if task.timeline else Footage(source)
+        frames = islice(replace(footage, chunks=footage.chunks[slice(*task.chunks)]).frames(), stored, None)
+        detect = cast(DetectionStage, self._stage(task.options))
+        with closing(observed(detect, frames, self._stored, self._at_once + 1)) as found:
+            for number, output in enumerate(chain(found, [Done(None)]), stored + 1):
+                if not _store(outputs, task, number, cast(Output, output)):
+                    return
+
+    def _read_footage(self, source: Source, timeline_key: str, interval_s: float) -> Footage:
+        timeline = restored_timeline(source, self._storage.read(timeline_key))
+        return Footage(source, timeline, tuple(plan_chunks(timeline, interval_s)))
+
+    def _counted(self, job_id: str, what: str, again: bool, function: Callable[..., Any]) -> Callable[..., Any]:
+        """For a call that is being repeated: refuses it once it has taken this many replicas with it."""
+
+        def counted(*arguments: Any) -> Any:
+            key = f"skyaid:tries:{job_id}:{what}"
+            if self._redis.pipeline().incr(key).expire(key, 600).execute()[0] >= MAX_TRIES:
+                raise UnreadableError(what, KEEPS_FAILING)
+            try:
+                return function(*arguments)
+            finally:
+                self._redis.delete(key)
+
+        return counted if again else function
+
+
+def _store(outputs: Outputs, task: Task, number: int, output: Output) -> bool:
+    """False if the job no longer wants it."""
+    while (answer := outputs.store(task.number, number, output)) == "full":
+        time.sleep(0.1)
+    return answer == "stored"

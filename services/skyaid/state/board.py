@@ -1,0 +1,128 @@
+"""The jobs at a glance, who holds each of them, and which replicas are alive."""
+
+import time
+from collections.abc import Iterable
+from typing import Any
+
+import redis
+from redis.backoff import ConstantBackoff
+from redis.retry import Retry
+
+from skyaid.errors import OutageError, SettingsError
+from skyaid.settings import ServerSettings
+from skyaid.state.jobs import OPEN, STATUSES, Lane, Status, Summary
+
+OUTAGES = (OutageError, redis.RedisError)
+LEASE_S = 10.0
+BEAT_S = 2.0
+ALIVE_S = 4 * BEAT_S
+LANES: tuple[Lane, ...] = ("live", "short", "long")
+
+HOLD = """
+local holder = redis.call('GET', KEYS[1])
+if holder == ARGV[1] or (not holder and ARGV[3] == 'take') then
+  return redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
+end"""
+RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
+
+
+def connect(settings: ServerSettings, retries: int = 0) -> Any:
+    if settings.redis_url is None:
+        raise SettingsError("redis_url: not set. Give the Redis that the gateway and the services share.")
+    try:
+        url, retry = settings.redis_url.get_secret_value(), Retry(ConstantBackoff(0.5), retries)
+        return redis.Redis.from_url(
+            url, protocol=2, retry=retry, socket_timeout=20, socket_connect_timeout=2, max_connections=4096
+        )
+    except ValueError as error:
+        raise SettingsError(f"redis_url: {error}.") from error
+
+
+class Board:
+    def __init__(self, client: Any) -> None:
+        self._redis = client
+        self._hold, self._release = client.register_script(HOLD), client.register_script(RELEASE)
+
+    def post(self, summary: Summary, lane: Lane) -> None:
+        """Where a job stands. One that is queued or running waits in its lane for a worker."""
+        entry, change = {summary.id: summary.created.timestamp()}, self._unlisted(summary.id)
+        change.hset("skyaid:summaries", summary.id, summary.model_dump_json())
+        for index in ("all", summary.status, *([lane] if summary.status in OPEN else [])):
+            change.zadd(f"skyaid:jobs:{index}", entry)
+        if summary.status == "queued":
+            change.lpush("skyaid:wake", 1).ltrim("skyaid:wake", 0, 63)
+        elif summary.status != "running":
+            change.delete(f"skyaid:notes:{summary.id}")
+        change.execute()
+
+    def forget(self, job_id: str) -> None:
+        self._unlisted(job_id).hdel("skyaid:summaries", job_id).delete(f"skyaid:notes:{job_id}").execute()
+
+    def summary(self, job_id: str) -> Summary | None:
+        saved = self._redis.hget("skyaid:summaries", job_id)
+        return saved and Summary.model_validate_json(saved)
+
+    def newest(self, status: Status | None, offset: int, limit: int) -> list[Summary]:
+        ids = self._redis.zrevrange(f"skyaid:jobs:{status or 'all'}", offset, offset + limit - 1)
+        saved = self._redis.hmget("skyaid:summaries", ids) if ids else []
+        return [Summary.model_validate_json(one) for one in saved if one]
+
+    def ids(self, index: Status | Lane | None = None, created_before: float = float("inf")) -> list[str]:
+        """Oldest first."""
+        return [one.decode() for one in self._redis.zrangebyscore(f"skyaid:jobs:{index or 'all'}", 0, created_before)]
+
+    def count(self, index: Status | Lane) -> int:
+        return int(self._redis.zcard(f"skyaid:jobs:{index}"))
+
+    def wait_for_jobs(self, timeout_s: float) -> None:
+        self._redis.blpop("skyaid:wake", timeout_s)
+
+    def wake(self) -> None:
+        self._redis.pipeline().lpush("skyaid:wake", 1).ltrim("skyaid:wake", 0, 63).execute()
+
+    def note(self, job_id: str, **notes: str | int) -> None:
+        """`release`, `stop`, and `backlog`: how many of its tasks are left."""
+        self._redis.hset(f"skyaid:notes:{job_id}", mapping=notes)
+
+    def noted(self, job_id: str, name: str) -> str | None:
+        value = self._redis.hget(f"skyaid:notes:{job_id}", name)
+        return value and value.decode()
+
+    def backlog(self) -> int:
+        """Tasks that wait for detection. A live job, or one that has not begun, counts as one."""
+        asking = self._redis.pipeline(transaction=False)
+        for job_id in self.ids("running"):
+            asking.hget(f"skyaid:notes:{job_id}", "backlog")
+        return self.count("queued") + sum(int(tasks or 1) for tasks in asking.execute())
+
+    def take(self, job_id: str, holder: str) -> bool:
+        """Only the holder of its lease changes a job."""
+        return bool(self._hold([f"skyaid:lease:{job_id}"], [holder, int(1000 * LEASE_S), "take"]))
+
+    def renew(self, job_id: str, holder: str) -> bool:
+        return bool(self._hold([f"skyaid:lease:{job_id}"], [holder, int(1000 * LEASE_S), "renew"]))
+
+    def release(self, job_id: str, holder: str) -> None:
+        self._release([f"skyaid:lease:{job_id}"], [holder])
+
+    def unheld(self, job_ids: Iterable[str]) -> list[str]:
+        ids = list(job_ids)
+        holders = self._redis.mget([f"skyaid:lease:{one}" for one in ids]) if ids else []
+        return [one for one, holder in zip(ids, holders, strict=True) if holder is None]
+
+    def beat(self, release: str, service: str, replica: str) -> None:
+        """Says that this replica's models answer."""
+        now_s, beating = time.time(), self._redis.pipeline()
+        beating.zadd("skyaid:replicas", {f"{release} {service} {replica}": now_s})
+        beating.zremrangebyscore("skyaid:replicas", 0, now_s - 600).execute()
+
+    def replicas(self, within_s: float = ALIVE_S) -> list[tuple[str, str]]:
+        """The release and the service of each that has beaten lately."""
+        alive = self._redis.zrangebyscore("skyaid:replicas", time.time() - within_s, "+inf")
+        return [(release, service) for release, service, _ in (one.decode().split() for one in alive)]
+
+    def _unlisted(self, job_id: str) -> Any:
+        change = self._redis.pipeline()
+        for index in ("all", *STATUSES, *LANES):
+            change.zrem(f"skyaid:jobs:{index}", job_id)
+        return change

@@ -1,0 +1,45 @@
+"""Opening, closing and erasing a job. Each step may be repeated, so a crash between any two does no harm."""
+
+import logging
+from contextlib import suppress
+from typing import Any
+
+from skyaid.errors import ConflictError
+from skyaid.state.board import OUTAGES, Board
+from skyaid.state.frames import LiveQueues
+from skyaid.state.jobs import ENDING, JOB, WORK, Ending, Job, job_key, read_ending, summary_of
+from skyaid.state.storage import Storage
+from skyaid.state.tasks import drop_outputs
+
+log = logging.getLogger(__name__)
+
+ANSWERS_KEPT_S = 60
+
+
+def open_job(storage: Storage, client: Any, job: Job) -> None:
+    """Raises a ConflictError if it is there already."""
+    storage.write(job_key(job.id, JOB), job.model_dump_json(indent=1).encode(), once=True)
+    log.info("queued", extra={"job": job.id})
+    with suppress(*OUTAGES):  # the folder is enough: the gateway's sweep finds it
+        Board(client).post(summary_of(job), job.lane)
+
+
+def close_job(storage: Storage, client: Any, job: Job, ending: Ending) -> None:
+    """For the holder of its lease. The first ending stands."""
+    with suppress(ConflictError):
+        storage.write(job_key(job.id, ENDING), ending.model_dump_json().encode(), once=True)
+        log.info(f"{ending.status}{f': {ending.error}' if ending.error else ''}", extra={"job": job.id})
+    drop_outputs(client, job.id)
+    LiveQueues(client, job.id).drop(ANSWERS_KEPT_S)
+    storage.remove(job_key(job.id, WORK))
+    Board(client).post(summary_of(job, read_ending(storage, job.id)), job.lane)
+
+
+def erase_job(storage: Storage, client: Any, job_id: str) -> None:
+    """For the holder of its lease. Without job.json, whatever a crash leaves is swept away later."""
+    storage.remove(job_key(job_id, JOB))
+    drop_outputs(client, job_id)
+    LiveQueues(client, job_id).drop()
+    storage.remove(job_key(job_id))
+    Board(client).forget(job_id)
+    log.info("deleted", extra={"job": job_id})
