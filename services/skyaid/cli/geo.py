@@ -1,33 +1,14 @@
-"""`skyaid telemetry` and `skyaid locate`, and the options that they share with `analyze`."""
+"""`skyaid telemetry` and `skyaid locate`."""
 
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from skyaid.cli.options import Config, Dem, Focal, GimbalHeading, GimbalPitch, GpsOrder, TakeoffElevation
 from skyaid.errors import InputError
-
-Config = Annotated[Path | None, typer.Option(metavar="FILE", envvar="SKYAID_CONFIG", help="Settings in TOML.")]
-Dem = Annotated[Path | None, typer.Option(metavar="FILE", help="A GeoTIFF terrain or surface model.")]
-TakeoffElevation = Annotated[
-    float | None, typer.Option(metavar="M", help="The take-off point's height in the terrain model, in metres.")
-]
-GimbalPitch = Annotated[
-    float | None,
-    typer.Option(metavar="DEG", help="The camera's pitch, where it was not recorded. -90 is straight down."),
-]
-GimbalHeading = Annotated[
-    float | None, typer.Option(metavar="DEG", help="The camera's true heading, where it was not recorded.")
-]
-Focal = Annotated[
-    float | None,
-    typer.Option("--focal-35mm", metavar="MM", help="The equivalent focal length, where it was not recorded."),
-]
-GpsOrder = Annotated[
-    Literal["lat-lon", "lon-lat"] | None, typer.Option(help="The order inside GPS(...) in a subtitle file.")
-]
 
 
 def telemetry(

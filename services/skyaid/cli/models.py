@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from skyaid.cli.terminal import printable
-from skyaid.errors import ModelError
+from skyaid.cli import options
+from skyaid.cli.terminal import needing, printable
 
 STANDARD = (
     "Ultralytics/YOLO11/yolo11n.pt",
@@ -18,6 +18,7 @@ STANDARD = (
 
 app = typer.Typer(help="Look at, fetch and choose model sets.", no_args_is_help=True, rich_markup_mode=None)
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a set that is there.")]
+Cuda = Annotated[bool, typer.Option("--cuda", help="Also write what a service with a GPU runs.")]
 
 
 @app.command("list")
@@ -54,9 +55,11 @@ def use(models: Annotated[str, typer.Argument(metavar="NAME|DIR")]) -> None:
 
 
 @app.command()
-def pull(name: Annotated[Literal["standard"], typer.Argument()], overwrite: Overwrite = False) -> None:
+def pull(
+    name: Annotated[Literal["standard"], typer.Argument()], overwrite: Overwrite = False, cuda: Cuda = False
+) -> None:
     """Fetch YOLO11n, YOLO11n-pose and Depth Anything V2 Small from huggingface.co, for assist."""
-    _import(STANDARD, name, None, overwrite, assist_only=True)
+    _import(STANDARD, name, None, overwrite, assist_only=True, cuda=cuda)
 
 
 @app.command("import")
@@ -66,26 +69,39 @@ def import_models(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the set here, and give it no name.")] = None,
     assist_only: Annotated[bool, typer.Option("--assist-only", help="Keep the bundled detector for search.")] = False,
     overwrite: Overwrite = False,
+    cuda: Cuda = False,
 ) -> None:
     """Convert Ultralytics detection or pose weights, a transformers object detector, or a DPT depth model.
 
     A .pt file is a program: import only those that you trust.
     """
-    _import(tuple(sources), name or Path(sources[0]).name.removesuffix(".pt"), out, overwrite, assist_only)
+    _import(tuple(sources), name or Path(sources[0]).name.removesuffix(".pt"), out, overwrite, assist_only, cuda)
 
 
-def _import(sources: tuple[str, ...], name: str, out: Path | None, overwrite: bool, assist_only: bool) -> None:
+@app.command()
+def triton(folder: Annotated[Path, typer.Argument(metavar="DIR")], models: options.Models = None) -> None:
+    """Write a set's models into a Triton model repository, beside any that are there."""
+    from skyaid.models.folders import STARTER, read_model, read_models
+    from skyaid.settings import load_settings
+
+    with needing("serve"):
+        from skyaid.models.triton import write_repository
+    chosen = [model for model in vars(read_models(load_settings(None, models=models).models)).values() if model]
+    if not all(getattr(model.manifest, "finds_drones", True) for model in chosen):
+        chosen.append(read_model(STARTER / "detector"))
+    print(*(printable(str(path)) for path in write_repository(chosen, folder)), sep="\n")
+
+
+def _import(
+    sources: tuple[str, ...], name: str, out: Path | None, overwrite: bool, assist_only: bool, cuda: bool
+) -> None:
     from skyaid.models import store
 
     warnings.simplefilter("ignore")  # the exporter's, about its own workings
     logging.disable(logging.WARNING)
-    try:
+    with needing("hub"):
         from skyaid.models.importing.sets import import_set
 
-        import_set(sources, out or store.folder_for(name), overwrite, assist_only)
-    except ImportError as error:
-        raise ModelError(
-            f"importing models needs {error.name}. In skyaid's folder, run: pip install '.[hub]'"
-        ) from error
+        import_set(sources, out or store.folder_for(name), overwrite, assist_only, cuda)
     given = printable(str(out or name))
     print(f"Ready. Give --models {given}, or run: skyaid models use {given}")

@@ -1,0 +1,170 @@
+"""What a client may do with a job. REST and gRPC both call this."""
+
+import json
+import re
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, BinaryIO
+
+from redis import RedisError
+
+from skyaid.errors import BusyError, ConflictError, InputError, NotFoundError
+from skyaid.media.addresses import check_stream_url, host_and_port
+from skyaid.results.folder import CROPS, FRAMES, PUBLISHED
+from skyaid.settings import Options, ServerSettings
+from skyaid.state.board import LEASE_S, Board, connect
+from skyaid.state.jobs import (
+    OPEN,
+    PLAN,
+    STOP,
+    Ending,
+    Job,
+    Status,
+    Summary,
+    derived_id,
+    job_key,
+    read_ending,
+    read_job,
+    summary_of,
+)
+from skyaid.state.journal import Journal
+from skyaid.state.lifecycle import close_job, erase_job, open_job
+from skyaid.state.metrics import Meter
+from skyaid.state.storage import open_storage
+from skyaid.v1.records import options_over
+
+MAX_NAME = 1000
+MAX_LISTED = 1000
+
+
+def new_id(kind: str, idempotency_key: str | None) -> str:
+    return derived_id(kind, idempotency_key) if idempotency_key else secrets.token_hex(12)
+
+
+def shown_name(name: str, default: str) -> str:
+    if len(name) > MAX_NAME:
+        raise InputError(f"a name is over the limit of {MAX_NAME} characters.")
+    return name.encode(errors="backslashreplace").decode() or default
+
+
+class Desk:
+    def __init__(self, settings: ServerSettings) -> None:
+        self.settings, self.storage, self.redis = settings, open_storage(str(settings.storage)), connect(settings)
+        self.board, self.meter = Board(self.redis), Meter(self.redis)
+
+    def options(self, given: dict[str, Any]) -> Options:
+        return options_over(self.settings, given)
+
+    def admit(self, job_id: str | None = None, live: bool = False) -> None:
+        """Refuses a new job while the platform is full. A retry of one that it has taken passes."""
+        with suppress(RedisError):  # the storage alone is enough to take a job
+            if job_id and self.board.summary(job_id):
+                return
+            if live and self.board.count("live") >= self.settings.max_streams:
+                raise BusyError(f"{self.settings.max_streams} streams are open, which is the limit.")
+            if not live and self.board.count("short") + self.board.count("long") >= self.settings.max_open_jobs:
+                raise BusyError(f"{self.settings.max_open_jobs} jobs are waiting or running, which is the limit.")
+
+    def earlier(self, job_id: str, request: str) -> Summary | None:
+        """The job that an earlier try of this request made."""
+        try:
+            job = read_job(self.storage, job_id)
+        except NotFoundError:
+            return None
+        if job.request != request:
+            raise ConflictError("this idempotency key was used for another request. Use a new key.")
+        return self.summary(job_id)
+
+    def open(self, job: Job) -> Summary:
+        """Raises a ConflictError if it is there already."""
+        open_job(self.storage, self.redis, job)
+        return summary_of(job)
+
+    def start_stream(self, url: str, name: str, given: dict[str, Any], idempotency_key: str | None) -> Summary:
+        check_stream_url(url, self.settings.stream_hosts)
+        name, options = shown_name(name, host_and_port(url)[0]), self.options(given)  # a path may be a secret
+        job_id, request = new_id("job", idempotency_key), derived_id(url, name, options.model_dump_json())
+        self.admit(job_id, live=True)
+        try:
+            job = Job(id=job_id, kind="stream", name=name, options=options, url=url, drops=True, request=request)
+            return self.open(job)
+        except ConflictError:
+            return self.earlier(job_id, request) or self.summary(job_id)
+
+    def summary(self, job_id: str) -> Summary:
+        with suppress(RedisError):
+            if summary := self.board.summary(job_id):
+                return summary
+        return summary_of(read_job(self.storage, job_id), read_ending(self.storage, job_id))
+
+    def newest(self, status: Status | None, offset: int, limit: int) -> list[Summary]:
+        return self.board.newest(status, offset, min(limit, MAX_LISTED))
+
+    def stop(self, job_id: str) -> None:
+        """A live job still analyses the frames that it has."""
+        if self.summary(job_id).status in OPEN:
+            self.storage.write(job_key(job_id, STOP), b"")
+            self.board.note(job_id, stop="cancel")
+
+    def cancel(self, job_id: str) -> Summary:
+        self.stop(job_id)
+        with self.holding(job_id) as held:
+            if held and not self.storage.exists(job_key(job_id, PLAN)):  # it has not begun, or it has ended
+                close_job(self.storage, self.redis, read_job(self.storage, job_id), Ending(status="cancelled"))
+        return self.summary(job_id)
+
+    def delete(self, job_id: str) -> None:
+        self.summary(job_id)
+        self.board.note(job_id, stop="delete")
+        until = time.monotonic() + 2 * LEASE_S
+        while time.monotonic() < until:
+            with self.holding(job_id) as held:
+                if held:
+                    return erase_job(self.storage, self.redis, job_id)
+            time.sleep(0.05)
+        raise BusyError("the job is still stopping.")
+
+    @contextmanager
+    def holding(self, job_id: str) -> Iterator[bool]:
+        """Whether its lease was free."""
+        holder = secrets.token_hex(6)
+        try:
+            yield self.board.take(job_id, holder)
+        finally:
+            self.board.release(job_id, holder)
+
+    def file(self, job_id: str, name: str) -> BinaryIO:
+        """One of the files that `analyze` would write."""
+        summary = self.summary(job_id)
+        if name not in PUBLISHED and not re.fullmatch(rf"{CROPS}/[0-9]{{6,12}}\.jpg", name):
+            raise NotFoundError(f"no such file. A job has {', '.join(PUBLISHED)} and its crops.")
+        try:
+            return self.storage.open(job_key(job_id, name))
+        except NotFoundError:
+            if name not in PUBLISHED:
+                raise
+            why = f" {summary.error}" if summary.error else ""
+            raise ConflictError(f"the job is {summary.status}, and has no {name}.{why}") from None
+
+    def frames(self, job_id: str) -> Iterator[dict[str, Any]]:
+        """Those so far, if the job is still running."""
+        if self.summary(job_id).status in OPEN:
+            return self._committed_frames(job_id)
+        return _lines(self.file(job_id, FRAMES))
+
+    def _committed_frames(self, job_id: str) -> Iterator[dict[str, Any]]:
+        given = 0
+        with suppress(NotFoundError):  # the journal goes when the job ends
+            for record in Journal(self.storage, job_id).frames():
+                yield record
+                given += 1
+        with suppress(NotFoundError):
+            lines = _lines(self.storage.open(job_key(job_id, FRAMES)))
+            yield from (record for number, record in enumerate(lines) if number >= given)
+
+
+def _lines(file: BinaryIO) -> Iterator[dict[str, Any]]:
+    with file:
+        yield from map(json.loads, file)

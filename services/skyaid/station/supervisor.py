@@ -1,0 +1,94 @@
+"""Starts Redis, the services and the gateway, keeps them running, and stops them in order."""
+
+import json
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from threading import Event
+
+import httpx
+from pydantic import SecretStr
+
+from skyaid.errors import SettingsError, SkyaidError
+from skyaid.logs import log_as_json
+from skyaid.models.folders import read_models
+from skyaid.ports import listening
+from skyaid.settings import ServerSettings
+from skyaid.state.home import Home
+from skyaid.station.children import Child
+from skyaid.station.redis_server import start_redis
+
+SERVICES_GRACE_S = 40
+REMIND_S = 60
+
+
+def address_of(settings: ServerSettings) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    return f"http{'s' if settings.tls_cert else ''}://{f'[{host}]' if ':' in host else host}:{settings.port}"
+
+
+def serve(settings: ServerSettings, stop: Event, on_ready: Callable[[ServerSettings], None]) -> None:
+    log_as_json()
+    read_models(settings.models)
+    if settings.ray_address and not (settings.redis_url and settings.storage):
+        raise SettingsError("ray_address: give --redis-url and --data too, as every node of that cluster reaches them.")
+    if settings.port == settings.grpc_port:
+        raise SettingsError("port and grpc_port are the same. Give another --grpc-port.")
+    for port in (settings.port, settings.grpc_port):
+        listening(settings.host, port).close()
+    home, children = Home.beside(settings.storage), list[Child]()
+    with ExitStack() as stack:
+        stack.enter_context(home.locked())
+        # Ray keeps sockets there, whose paths must be short.
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="sky", dir="/tmp", ignore_cleanup_errors=True))
+
+        def keep(child: Child) -> None:
+            children.append(child)
+            stack.callback(child.stop)
+
+        redis_port, proxy_port = _free_ports(2)
+        chosen: dict[str, object] = {"token": settings.token or SecretStr(home.token())}
+        chosen["storage"] = settings.storage if "://" in (settings.storage or "") else str(home.path)
+        if settings.ray_address is None:
+            chosen["serve_url"] = f"http://127.0.0.1:{proxy_port}"
+        if settings.redis_url is None:
+            redis, url = start_redis(home.path / "redis", redis_port)
+            keep(redis)
+            chosen["redis_url"] = SecretStr(url)
+        settings = settings.model_copy(update=chosen)
+        given = json.dumps(settings.model_dump(), default=_as_text)
+        part = [sys.executable, "-P", "-m", "skyaid.station.part"]
+        keep(Child("the services", [*part, "services"], given, SERVICES_GRACE_S, RAY_TMPDIR=scratch))
+        keep(Child("the gateway", [*part, "gateway"], given))
+        if _became_ready(settings, children, stop):
+            on_ready(settings)
+        while not stop.wait(0.5):
+            for child in children:
+                child.revive()
+
+
+def _became_ready(settings: ServerSettings, children: list[Child], stop: Event) -> bool:
+    reminder = time.monotonic() + REMIND_S
+    with httpx.Client(verify=False, trust_env=False) as http:  # our own process, and nothing secret is sent
+        while not stop.wait(0.3):
+            if ended := next((child.name for child in children if child.has_ended), None):
+                raise SkyaidError(f"{ended} could not start. The lines above say why; `skyaid doctor` may help.")
+            with suppress(httpx.TransportError):
+                if (answer := http.get(f"{address_of(settings)}/readyz")).is_success:
+                    return True
+                if time.monotonic() > reminder:
+                    print(f"Still waiting for: {', '.join(answer.json()['missing'])}.", file=sys.stderr)
+                    reminder += REMIND_S
+    return False
+
+
+def _free_ports(count: int) -> list[int]:
+    with ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+def _as_text(value: object) -> str:
+    return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
