@@ -27,6 +27,7 @@ RECONNECT_S = 1.0
 MAX_LAG_S = 1.0  # of the decoder behind the link; it then skips to a keyframe
 MAX_STEP_S = 1.5  # between two frames that have nothing missing between them
 MAX_DRIFT_S = 10.0  # of the source's clock from ours
+LATE_S = 0.4  # a decoder that is this far behind saves its time, and queues one frame in this long
 WAITING_PACKETS = 256
 INTERRUPTED = "the stream was not received."
 
@@ -43,7 +44,7 @@ class Capture:
         self._epoch = cursor.epoch or (last and last.arrived - last.t_s)
         self._offset_s: float | None = None  # from the source's clock to the job's
         self._break = INTERRUPTED if self._number else ""
-        self._overflowed = False
+        self._overflowed, self._skipped, self._queued_at = False, 0, 0.0
         self.trouble: str | None = None
 
     def __enter__(self) -> Self:
@@ -90,7 +91,10 @@ class Capture:
                 current, self._offset_s, self._break = decoder, None, INTERRUPTED if self._number else ""
             if self._overflowed or time.time() - arrived > MAX_LAG_S:
                 self._overflowed, skipping, self._break = False, True, self._break or DROPPED
-            elif not skipping or packet.is_keyframe:
+                self._skipped += 1
+            elif skipping and not packet.is_keyframe:
+                self._skipped += 1
+            else:
                 skipping = False
                 try:
                     for frame in decoder.decode(packet):
@@ -104,19 +108,22 @@ class Capture:
         source_s = wall_s if frame.time is None else frame.time
         if self._offset_s is None or not self._t_s < source_s + self._offset_s < wall_s + MAX_DRIFT_S:
             self._offset_s = (max(wall_s, self._t_s + 1e-3) if self._number else 0) - source_s
-        step_s, self._t_s, self._index = (
-            source_s + self._offset_s - self._t_s,
-            source_s + self._offset_s,
-            self._index + 1,
-        )
+        t_s, interval_s = source_s + self._offset_s, self._job.options.interval_s
+        step_s, self._t_s, self._index = t_s - self._t_s, t_s, self._index + self._skipped + 1
+        if self._skipped:  # those that were due keep their numbers, by which the sequencer counts them
+            self._number += min(self._skipped, int(step_s / interval_s)) if interval_s else self._skipped
+            self._skipped = 0
         if frame.is_corrupt or step_s > MAX_STEP_S:
             self._break = self._break or (DAMAGED if frame.is_corrupt else INTERRUPTED)
-        next_is_in_time = self._t_s + step_s <= self._chosen_s + self._job.options.interval_s + 1e-3
+        next_is_in_time = t_s + step_s <= self._chosen_s + interval_s + 1e-3
         if self._number and next_is_in_time:
             return
-        rgb = Picture(self._job.name, self._index, self._t_s, frame).rgb()
-        jpeg = cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), JPEG)[1].tobytes()
         reason = self._break if self._number else ""
-        self._number, self._chosen_s, self._break = self._number + 1, self._t_s, ""
-        with suppress(*OUTAGES):  # its number is then missing, which the sequencer records
-            self._queues.add(Frame(self._number, self._index, self._t_s, arrived, jpeg, reason))
+        self._number, self._chosen_s = self._number + 1, t_s
+        if time.time() - arrived > LATE_S and time.time() - self._queued_at < LATE_S:
+            return
+        self._break, self._queued_at = "", time.time()
+        rgb = Picture(self._job.name, self._index, t_s, frame).rgb()
+        jpeg = cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), JPEG)[1].tobytes()
+        with suppress(*OUTAGES):  # its number is then missing too
+            self._queues.add(Frame(self._number, self._index, t_s, arrived, jpeg, reason))

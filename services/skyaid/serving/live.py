@@ -18,7 +18,7 @@ from skyaid.state.journal import Cursor
 from skyaid.state.metrics import Meter
 from skyaid.types import Gap
 
-MAX_WAIT_S = 0.5  # for a frame that has a newer one behind it
+MAX_WAIT_S = 0.5  # before a frame gives way to the newest
 DETECTING = 2  # frames at once
 MAX_SILENCE_S = {"stream": 1800.0, "frames": 120.0}
 MAX_DURATION_S = 24 * 3600
@@ -84,17 +84,18 @@ class LiveFeed:
 
     def _next(self, wait: bool) -> Frame | None:
         while True:
-            if len(self._unread) < 2:
-                self._unread += self._queues.frames(self._read_to, IDLE_S if wait and not self._unread else None)
+            if not self._unread:
+                self._unread += self._queues.frames(self._read_to, IDLE_S if wait else None)
             if not self._unread:
                 return None
-            self._read_to = self._unread[-1].number
             frame = self._unread.popleft()
             # After a crash, the frames whose results were sent out are the ones to analyse again, and no others.
-            if frame.number <= max(self._answered, default=0):
-                if frame.number in self._answered:
-                    return frame
-            elif not (self._job.drops and self._unread and time.time() - frame.arrived > MAX_WAIT_S):
+            again = frame.number <= max(self._answered, default=0)
+            if not again and self._job.drops and time.time() - frame.arrived > MAX_WAIT_S:
+                frame = self._queues.last_frame() or frame
+                self._unread.clear()
+            self._read_to = frame.number
+            if not again or frame.number in self._answered:
                 return frame
 
     def _advance(self, cursor: Cursor, frame: Frame, call: Call) -> Advance:

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
 
 log = logging.getLogger(__name__)
@@ -21,20 +22,28 @@ class Child:
         self._process = self._start()
 
     @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
     def has_ended(self) -> bool:
         return self._process.poll() is not None
 
     def revive(self) -> None:
         if self.has_ended:
             log.error(f"{self.name} ended with status {self._process.returncode}, and is being started again")
-            self._end_group()
+            self.kill()  # whatever it had started
             self._process = self._start()
 
     def stop(self) -> None:
         self._process.terminate()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(self._grace_s)
-        self._end_group()
+        self.kill()
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.pid, signal.SIGKILL)
         self._process.wait()
 
     def _start(self) -> "subprocess.Popen[bytes]":
@@ -51,9 +60,10 @@ class Child:
             process.stdin.write(self._given.encode())
         return process
 
-    def _end_group(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+
+def short_folder() -> "tempfile.TemporaryDirectory[str]":
+    """For Ray's sockets, whose paths end at 107 bytes."""
+    return tempfile.TemporaryDirectory(prefix="sky", dir="/tmp", ignore_cleanup_errors=True)
 
 
 def _end_with_parent() -> None:

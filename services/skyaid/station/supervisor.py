@@ -3,7 +3,6 @@
 import json
 import socket
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -18,7 +17,7 @@ from skyaid.models.folders import read_models
 from skyaid.ports import listening
 from skyaid.settings import ServerSettings
 from skyaid.state.home import Home
-from skyaid.station.children import Child
+from skyaid.station.children import Child, short_folder
 from skyaid.station.redis_server import start_redis
 
 SERVICES_GRACE_S = 40
@@ -42,8 +41,7 @@ def serve(settings: ServerSettings, stop: Event, on_ready: Callable[[ServerSetti
     home, children = Home.beside(settings.storage), list[Child]()
     with ExitStack() as stack:
         stack.enter_context(home.locked())
-        # Ray keeps sockets there, whose paths must be short.
-        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="sky", dir="/tmp", ignore_cleanup_errors=True))
+        scratch = stack.enter_context(short_folder())
 
         def keep(child: Child) -> None:
             children.append(child)

@@ -24,7 +24,7 @@ FORM = {
     "telemetry": FILE | {"description": "An SRT file or an Airdata CSV, or an upload's id."},
     "dem": FILE | {"description": "A GeoTIFF terrain model, or an upload's id."},
 }
-STREAM = {"url": {"type": "string", "examples": ["rtsp://192.0.2.7/live"]}, "name": {"type": "string"}}
+STREAM = {"url": {"type": "string"}, "name": {"type": "string"}}
 
 
 class _JobForm:

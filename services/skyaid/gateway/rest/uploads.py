@@ -64,7 +64,7 @@ def upload_offset(door: TheDoor, id: str) -> Response:
 @router.patch(
     "/{id}",
     status_code=204,
-    openapi_extra=documented("application/offset+octet-stream", {"type": "string", "format": "binary"}),
+    openapi_extra=documented("application/octet-stream", {"type": "string", "format": "binary"}),
 )
 async def continue_upload(door: TheDoor, id: str, request: Request, upload_offset: Bytes) -> Response:
     """What arrives is kept, even if the link then drops."""
