@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+CONTRACT := $(wildcard proto/skyaid/v1/*.proto)
+TOOLS := buf grpcurl mediamtx seaweedfs kubernetes-helm etcd kubernetes-server kubernetes-client docker-compose
 
-.PHONY: demo test lint bench
+.PHONY: demo serve test lint bench tools redis proto
 
 demo: .venv/installed
 	$(BIN)/python -m sample runs/demo
@@ -10,8 +13,13 @@ demo: .venv/installed
 	$(BIN)/skyaid analyze runs/demo/composed-first-aid.mp4 --out runs/demo/assist --mode assist --video --overwrite
 	@echo "Open runs/demo/search/report.html and runs/demo/assist/report.html in a browser."
 
+serve: .venv/installed-to-serve redis
+	exec $(BIN)/skyaid serve $(ARGS)
+
+# Without Redis or the tools, the tests that need them are skipped, and say so.
 test: lint
-	$(BIN)/pytest
+	-$(MAKE) --keep-going tools
+	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check
@@ -19,8 +27,23 @@ lint: .venv/installed-for-tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed
-	$(BIN)/python -m loadtests.bench
+bench: .venv/installed-for-tests
+	$(INSTALL) --no-deps sahi
+	-$(MAKE) --keep-going tools
+	$(BIN)/python -m loadtests.bench $(ARGS)
+
+proto: .venv/installed-for-tests
+	$(BIN)/python -m grpc_tools.protoc -Iproto --python_out=services --pyi_out=services $(CONTRACT)
+	$(BIN)/python -m grpc_tools.protoc -Iproto --grpc_python_out=services $(filter-out %/types.proto,$(CONTRACT))
+
+tools: redis .venv/tools/installed .venv/triton/installed
+
+redis:
+	@if command -v redis-server >/dev/null || command -v valkey-server >/dev/null; then :; \
+	elif command -v apt-get >/dev/null; then $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -y -qq redis-server; \
+	elif command -v dnf >/dev/null; then $(AS_ROOT) dnf install -y valkey; \
+	elif command -v brew >/dev/null; then brew install redis; \
+	else echo "Install redis-server or valkey-server, and put it on PATH."; exit 1; fi
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -29,6 +52,21 @@ $(BIN)/python:
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/installed-for-tests: pyproject.toml training/pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[test,hub]' --editable training
+.venv/installed-to-serve: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[serve]'
 	touch $@ .venv/installed
+
+.venv/installed-for-tests: pyproject.toml training/pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[test,hub,serve]' --editable training
+	touch $@ .venv/installed .venv/installed-to-serve
+
+.venv/tools/installed: | $(BIN)/python
+	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/tools --channel conda-forge $(TOOLS)
+	touch $@
+
+# NVIDIA's server, from their wheel. With numpy 2, its models report READY and return empty tensors.
+.venv/triton/installed: | $(BIN)/python
+	$(PYTHON) -m venv .venv/triton
+	.venv/triton/bin/pip install --quiet --no-deps nvidia-pytriton==0.7.0
+	.venv/triton/bin/pip install --quiet onnxruntime 'numpy<2'
+	touch $@

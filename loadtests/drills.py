@@ -8,8 +8,9 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,11 @@ def kills(jobs: int = 200, kills: int = 30, seed: int = 0) -> None:
             job_id = station.client.submit([cases[case][0]], Options(mode=cases[case][1])).id
             return job_id, outcome(station.client, job_id)
 
-        right, killed, running = [run(case)[1] for case in range(2)], Counter[str](), []
+        right, killed, running = [run(case)[1] for case in range(2)], Counter[str](), list[tuple[int, Future[Any]]]()
+
+        def has_caught_up() -> bool:
+            return sum(not one.done() for _, one in running) <= jobs // kills + 1
+
         with ThreadPoolExecutor(jobs) as pool:
             for turn in range(kills):
                 turn_jobs = range(turn * jobs // kills, (turn + 1) * jobs // kills)
@@ -74,9 +79,9 @@ def kills(jobs: int = 200, kills: int = 30, seed: int = 0) -> None:
                     triton.kill()
                     triton.revive()
                 else:
-                    servers.until(lambda victim=victim: station.kill(victim))  # type: ignore[misc]
+                    servers.until(partial(station.kill, victim))
                 killed[victim.strip(":")] += 1
-                servers.until(lambda: sum(not one.done() for _, one in running) <= jobs // kills + 1, 600)
+                servers.until(has_caught_up, 600)
         done = [(case, *one.result()) for case, one in running]
         wrong = [job_id for case, job_id, got in done if got != right[case]]
         listed = len(station.client.jobs(limit=1000)) - len(cases)

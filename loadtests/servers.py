@@ -1,4 +1,4 @@
-"""Real servers on loopback, for the tests and the drills: Triton, S3, Redis and mediamtx. `make tools` installs them."""
+"""Triton, S3, Redis and mediamtx on loopback, for the tests and the drills. `make tools` installs them."""
 
 import json
 import shutil

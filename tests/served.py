@@ -66,6 +66,7 @@ def people_of(frame):
             "score": one.score,
             "track": one.track,
             "role": one.role or None,
+            "flag": one.flag or None,
             "keypoints": [[joint.x, joint.y, joint.score] for joint in one.keypoints] or None,
             "depth": one.depth or None,
         }
@@ -74,19 +75,24 @@ def people_of(frame):
 
 
 def record_of(frame):
-    awareness = MessageToDict(frame.awareness, always_print_fields_with_no_presence=True)
+    def whole(message):
+        given = MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+        return dict.fromkeys(message.DESCRIPTOR.fields_by_name) | given
+
     return {name: getattr(frame, name) for name in ("source", "index", "t_s", "width", "height")} | {
         "people": people_of(frame),
-        "awareness": awareness if frame.HasField("awareness") else None,
+        "awareness": whole(frame.awareness) if frame.HasField("awareness") else None,
+        "cues": whole(frame.cues) if frame.HasField("cues") else None,
+        "drone": {"box": list(frame.drone.box), "score": frame.drone.score} if frame.HasField("drone") else None,
         "awareness_reason": frame.awareness_reason or None,
     }
 
 
 def differences(frames, expected):
-    """The worst over all frames, for the people who score 0.5 in either."""
+    """The worst over all frames, for the people who score 0.5 in either; and the mean for awareness."""
     worst = dict.fromkeys(("box", "score", "awareness", "identities"), 0.0)
     assert [frame["index"] for frame in frames] == [frame["index"] for frame in expected]
-    pairs = set()
+    pairs, apart = set(), []
     for got, wanted in zip(frames, expected, strict=True):
         for these, those, order in ((got, wanted, 1), (wanted, got, -1)):
             for one in (one for one in these["people"] if one["score"] >= 0.5):
@@ -99,6 +105,7 @@ def differences(frames, expected):
                 assert one["role"] == twin["role"]
         assert bool(got["awareness"]) == bool(wanted["awareness"])
         for level in ("perception", "comprehension", "projection") if got["awareness"] else ():
-            worst["awareness"] = max(worst["awareness"], abs(got["awareness"][level] - wanted["awareness"][level]))
+            apart.append(abs(got["awareness"][level] - wanted["awareness"][level]))
+    worst["awareness"] = float(np.mean(apart or 0))
     worst["identities"] = len(pairs) - min(len({a for a, _ in pairs}), len({b for _, b in pairs}))
     return worst

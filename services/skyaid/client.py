@@ -20,7 +20,7 @@ from httpx_sse import EventSource
 
 from skyaid.errors import BusyError, ConflictError, InputError, OutageError, SettingsError, error_with_status
 from skyaid.media.sources import Source, find_sources
-from skyaid.results.records import Result, SightingRecord
+from skyaid.results.records import Decision, Result, SightingRecord
 from skyaid.settings import Options
 from skyaid.state.home import Home
 from skyaid.state.jobs import OPEN, Status, Summary, derived_id
@@ -149,6 +149,14 @@ class Client:
     def file(self, job_id: str, name: str) -> bytes:
         """A crop, report.html, or an export."""
         return self._patiently(lambda: self._send("GET", f"/v1/jobs/{job_id}/files/{name}")).content
+
+    def decide(self, job_id: str, sighting_id: int, decision: Decision) -> None:
+        path = f"/v1/jobs/{job_id}/sightings/{sighting_id}/review"
+        self._patiently(lambda: self._send("PUT", path, json=decision.model_dump()))
+
+    def name_roles(self, job_id: str, roles: str) -> None:
+        """Such as "3=patient,4=none"."""
+        self._patiently(lambda: self._send("PUT", f"/v1/jobs/{job_id}/roles", json={"roles": roles}))
 
     def detect(self, image: bytes, options: Options | None = None) -> list[Found]:
         """The people in one photo, best first."""

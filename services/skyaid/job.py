@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from threading import Event
@@ -19,8 +19,9 @@ from skyaid.pipeline.local import default_threads, run
 from skyaid.pipeline.stages import build_stages
 from skyaid.results.folder import VIDEO, JobFolder
 from skyaid.results.ledger import Ledger
+from skyaid.results.publish import publish
 from skyaid.results.recorder import Recorder
-from skyaid.results.records import Result, analysts_of, source_record
+from skyaid.results.records import Result, analysts_of, rounded_s, source_record
 from skyaid.results.video import write_video
 from skyaid.settings import Settings
 
@@ -60,11 +61,18 @@ def analyze(
         raise InputError(f"{footage[0].fault}{others}")
 
     locator = Locator(settings, sources, {one.source.name: one.duration_s for one in footage if one.timeline})
+    footage = [
+        one
+        if one.fault
+        else replace(one, person_shares=locator.person_shares(one.source.name, rounded_s(one.duration_s)))
+        for one in footage
+    ]
     cv2.setNumThreads(0)  # frames are already spread over the cores
     threads = settings.threads or default_threads()
     stages = build_stages(models, settings, threads)
     try:
         folder.create(overwrite)
+        folder.write_footage(sources)
         recorder = Recorder(folder, Ledger([*map(source_record, footage)], analysts_of(stages), settings, locator))
     except OSError as error:
         raise OutputError(f"{out}: cannot be written ({error.strerror}). Give another --out.") from error
@@ -83,7 +91,7 @@ def analyze(
     if video and reason == STOPPED and not fault:
         try:
             _draw_videos(folder, result, footage, progress, stop)
-            recorder.publish(result)
+            publish(folder, result)
         except OSError as error:
             fault = error
     if fault:

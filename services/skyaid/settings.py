@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
@@ -23,7 +24,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from skyaid.errors import SettingsError, first_fault
-from skyaid.types import Mode
+from skyaid.types import Mode, Named
 
 INTERVAL_S = {Mode.SEARCH: 0.5, Mode.ASSIST: 0.2}
 PREFIX = "SKYAID_"
@@ -48,6 +49,22 @@ class Options(BaseModel):
     gimbal_pitch: float | None = Field(default=None, ge=-90, le=0)
     gimbal_heading: float | None = Field(default=None, ge=-180, le=360)
     focal_35mm: float | None = Field(default=None, ge=5, le=5000)
+    roles: str = Field(default="", max_length=2000)  # "3=patient,4=none"
+    advisories: bool | None = None  # None: only from a model that has learned from real ratings
+
+    @field_validator("roles")
+    @classmethod
+    def _names_roles(cls, roles: str) -> str:
+        if not re.fullmatch(
+            r"([0-9]{1,9}=(patient|bystander|instructor|none)(,|\Z))*", roles := roles.replace(" ", "")
+        ):
+            raise ValueError("expected TRACK=ROLE, such as 3=patient,4=bystander,5=instructor,6=none")
+        return roles
+
+    @property
+    def named_roles(self) -> Named:
+        pairs = re.findall(r"([0-9]+)=(\w+)", self.roles)
+        return {int(track): None if role == "none" else role for track, role in pairs}
 
     @property
     def interval_s(self) -> float:
@@ -99,6 +116,7 @@ class ServerSettings(Settings):
     ray_address: str | None = None
     serve_url: str = "http://127.0.0.1:8001"  # Ray Serve's proxy, as the gateway reaches it
     triton_url: str | None = None
+    tiles: FilePath | None = None  # an MBTiles file for the console's map
     stream_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     retention_days: PositiveFloat | None = None
     max_job_gb: PositiveFloat = 256
@@ -122,6 +140,9 @@ class ServerSettings(Settings):
     @property
     def max_job_bytes(self) -> int:
         return int(self.max_job_gb * 10**9)
+
+    def url_at(self, host: str) -> str:
+        return f"http{'s' if self.tls_cert else ''}://{f'[{host}]' if ':' in host else host}:{self.port}"
 
     def service(self, name: StageName | Literal["worker"]) -> Service:
         return self.services.get(name, Service())

@@ -22,7 +22,13 @@ Array = Annotated[np.ndarray, PlainValidator(_unpack), PlainSerializer(_pack)]
 
 EXACT_JSON = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="constants")
 
+SHARE_STEP_S = 2.0  # between two estimates of how large a person appears
+
 Role = Literal["bystander", "patient", "instructor"]
+Named = dict[int, Role | None]
+"""The roles that the user has given to tracks. None bars a track from any."""
+Flag = Literal["possible_patient", "unattended"]
+Level = Literal["perception", "comprehension", "projection"]
 
 
 class Mode(StrEnum):
@@ -88,6 +94,20 @@ class Person:
     keypoints: Array | None = None  # [17, 3]: x, y, score
     depth: float | None = None
     role: Role | None = None
+    flag: Flag | None = None
+
+
+@dataclass(frozen=True)
+class Cues:
+    """What the bystander is seen to do. None is not known."""
+
+    facing_patient: bool | None
+    facing_drone: bool | None
+    distance: float  # from the patient, in the picture and in the patient's lengths
+    approaching: bool | None
+    kneeling: bool | None
+    hands_at_patient: bool | None
+    standing_idle: bool | None
 
 
 @dataclass(frozen=True)
@@ -100,6 +120,7 @@ class Awareness:
     level: int  # how many of the three are high, counted from the first until one is not
     ternary: int
     basis: str  # what the model was trained on
+    advisory: Level | None = None  # the first level that is low, once awareness has stayed low
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@ import pytest
 
 from skyaid.awareness.events import advance, smoothed_level
 from skyaid.awareness.levels import TERNARY_BY_LEVEL, level_of
+from skyaid.awareness.stage import AwarenessStage
 from skyaid.awareness.window import window_at
 from skyaid.types import Event, FrameInfo
 
@@ -47,3 +48,24 @@ def test_a_break_or_another_bystander_starts_afresh(assist_stages, t_s, bystande
     assert absent.awareness is None
     assert len(state.t_s) == (1 if restarts else 7)
     assert [(event.start_s, event.end_s) for event in assessed.finished] == ([(0, 1.0)] if restarts else [])
+
+
+@pytest.mark.parametrize(
+    ("basis", "asked", "highs", "advisory"),
+    [
+        ("our drills", None, [0.1, 0.9, 0.9], "perception"),
+        ("our drills", None, [0.9, 0.1, 0.9], "comprehension"),
+        ("our drills", None, [0.9, 0.9, 0.1], None),
+        ("our drills", False, [0.1, 0.1, 0.1], None),
+        ("simulation", None, [0.1, 0.1, 0.1], None),
+        ("simulation", True, [0.1, 0.1, 0.1], "perception"),
+    ],
+)
+def test_sustained_low_awareness_names_the_weak_level(assist_stages, basis, asked, highs, advisory):
+    manifest = assist_stages.models["awareness"].manifest.model_copy(update={"basis": basis})
+    stage = AwarenessStage(lambda _: {"binary": np.array([highs]), "ternary": np.ones((1, 3))}, manifest, asked)
+    state, raised = None, []
+    for n in range(30):
+        state, assessed = stage(state, FrameInfo("a", n, n / 5, 9, 9), 7, np.zeros(4))
+        raised.append(assessed.awareness.advisory)
+    assert raised == [None] * 25 + [advisory] * 5

@@ -1,41 +1,35 @@
 import numpy as np
 import pytest
 
+from figures import ALL_FOURS, BENDING, HEAD_DOWN, KNEELING, KNEES_UP, LYING, SITTING, STANDING, person
 from skyaid.depth.stage import depth_from_geometry
 from skyaid.graph.nodes import node_features
 from skyaid.graph.posture import down_evidence
 from skyaid.graph.roles import RoleState, assign_roles
-from skyaid.types import Person
-
-# Head, shoulders, elbows, wrists, hips, knees and ankles, seen from the side.
-STANDING = [(0, 0), (0, 25), (5, 55), (10, 80), (0, 80), (0, 125), (0, 170)]
-BENDING = [(75, 85), (55, 75), (55, 105), (55, 130), (0, 80), (5, 125), (0, 170)]
-ALL_FOURS = [(80, 110), (55, 115), (55, 145), (55, 170), (0, 120), (0, 165), (-45, 168)]
-SITTING = [(0, 85), (0, 110), (10, 135), (30, 150), (0, 165), (45, 160), (90, 168)]
-LYING = [(y, 160 + x) for x, y in STANDING]
-KNEES_UP = [(0, 160), (25, 160), (55, 165), (80, 165), (80, 160), (110, 125), (140, 165)]
-HEAD_DOWN = [(x, 170 - y) for x, y in STANDING]
 
 
-def person(track, joints, x=0, score=0.8):
-    xy = np.repeat(np.array(joints, float), [5, 2, 2, 2, 2, 2, 2], axis=0) + np.array([x, 0])
-    xyxy = np.concatenate([xy.min(axis=0) - 15, xy.max(axis=0) + 15])
-    return Person(xyxy, score, track, np.column_stack([xy, np.full(17, 0.7)]), 1.0)
-
-
-def roles_over(*scenes):
+def roles_over(*scenes, named=None):
     """Each scene is a duration and the people in view. Returns the roles at the end of each."""
     state, t_s, found = RoleState(), 0.0, []
     for duration_s, people in scenes:
         for _ in range(round(duration_s * 5)):
-            state, roles = assign_roles(state, t_s := t_s + 0.2, people, 0.3)
+            state, roles = assign_roles(state, t_s := t_s + 0.2, people, 0.3, named or {})
         found.append(roles)
     return found
 
 
 @pytest.mark.parametrize(
     ("joints", "down"),
-    [(STANDING, 0), (BENDING, 0), (ALL_FOURS, 0), (SITTING, 0), (LYING, 1), (KNEES_UP, 1), (HEAD_DOWN, 1)],
+    [
+        (STANDING, 0),
+        (BENDING, 0),
+        (ALL_FOURS, 0),
+        (KNEELING, 0),
+        (SITTING, 0),
+        (LYING, 1),
+        (KNEES_UP, 1),
+        (HEAD_DOWN, 1),
+    ],
 )
 def test_only_lying_counts_as_down(joints, down):
     one = person(1, joints)
@@ -98,3 +92,25 @@ def test_a_faint_box_without_clear_joints_is_no_bystander():
     curtain = person(2, STANDING, 250, score=0.4)
     curtain.keypoints[:, 2] = 0.3
     assert roles_over((3, [person(1, LYING), curtain])) == [{1: "patient"}]
+
+
+def test_someone_who_is_down_and_convulsing_stays_the_patient():
+    rng = np.random.default_rng(0)
+    fits = [(0.2, [person(1, np.add(LYING, rng.normal(0, 9, (7, 2))))]) for _ in range(30)]
+    assert roles_over(*fits)[5:] == [{1: "patient"}] * 25
+
+
+@pytest.mark.parametrize(
+    ("named", "roles"),
+    [
+        ({}, {1: "patient", 2: "bystander"}),
+        ({2: "instructor"}, {1: "patient", 2: "instructor", 3: "bystander"}),
+        ({3: "bystander"}, {1: "patient", 3: "bystander"}),
+        ({9: "bystander"}, {1: "patient"}),
+        ({3: "patient"}, {3: "patient", 2: "bystander"}),
+        ({1: None}, {}),
+    ],
+)
+def test_the_user_overrules_the_roles(named, roles):
+    people = [person(1, LYING), person(2, STANDING, 300), person(3, STANDING, 700)]
+    assert roles_over((2, people), named=named) == [roles]

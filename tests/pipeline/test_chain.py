@@ -8,6 +8,7 @@ from PIL import Image
 
 from footage import X264, write_video
 from sample import scenes
+from sample.people import place
 from skyaid.boxes import iou
 from skyaid.media.sources import Source
 from skyaid.pipeline.chain import FrameResult, StreamState, advance
@@ -98,3 +99,20 @@ def test_stopping_early_leaves_no_thread_behind(search_stages, fly_over):
     next(steps)
     steps.close()
     assert threading.active_count() == before
+
+
+def test_in_assist_someone_who_leaves_and_returns_keeps_their_id(assist_stages, people):
+    def seen(t_s, *placed):
+        rgb = scenes.meadow(640, 360)
+        for who, x in placed:
+            place(rgb, people[who], (x, 180), 200, 0)
+        return assist_stages.detection("a", round(5 * t_s), t_s, rgb)
+
+    observations = [seen(n / 5, (0, 100)) for n in range(8)] + [seen(t_s) for t_s in range(2, 30, 2)]
+    observations += [seen(30 + n / 5, (1, 100), (0, 520)) for n in range(3)]
+    frames = [frame["people"] for frame, *_ in chain(assist_stages, observations)]
+    stranger, returned = (
+        max((p for p in frames[-1] if (p["box"][0] > 320) == right), key=lambda p: p["score"])
+        for right in (False, True)
+    )
+    assert returned["track"] == frames[0][0]["track"] != stranger["track"]

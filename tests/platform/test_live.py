@@ -1,6 +1,6 @@
 import socket
 import threading
-from itertools import islice
+from itertools import islice, pairwise
 
 import pytest
 
@@ -73,7 +73,7 @@ def test_overload_drops_frames_and_says_so(station, urls, clip):
     for result, frames in outcomes:
         gaps = result["coverage"]["gaps"]
         assert result["status"] == "partial"
-        for earlier, later in zip(frames, frames[1:], strict=False):
+        for earlier, later in pairwise(frames):
             if later["t_s"] - earlier["t_s"] > 0.05:
                 assert any(
                     gap["start_s"] <= earlier["t_s"] + 1e-3 and later["t_s"] <= gap["end_s"] + 1e-3 for gap in gaps

@@ -79,7 +79,7 @@ def test_a_file_of_several_blocks_is_joined_in_the_bucket_and_deleted(outside, f
     assert outside.bucket.cat_file(stored) == path.read_bytes()
     assert outside.bucket.find(f"skyaid/a/jobs/{job.id}/crops")
     outside.client.delete(job.id)
-    assert outside.bucket.find(f"skyaid/a/jobs/{job.id}") == outside.bucket.find("skyaid/a/uploads") == []
+    assert outside.bucket.du(f"skyaid/a/jobs/{job.id}") == outside.bucket.du("skyaid/a/uploads") == 0
 
 
 def test_the_token_is_made_and_kept_private_and_grpc_has_tls(outside):

@@ -41,7 +41,8 @@ def test_submit_fetches_the_folder_that_analyze_writes(station, fly_over, photo,
     here, served = tmp_path / "here", tmp_path / "served"
     assert (result_in(served), frames_in(served)) == analysed([tmp_path / "card"], here)
     assert any(one["position"] and one["position"]["lat"] == 46.5 for one in result_in(served)["sightings"])
-    for path in (path for path in here.rglob("*") if path.is_file()):
+    dated_or_local = ("sightings-atak.zip", "footage.json")
+    for path in (path for path in here.rglob("*") if path.is_file() and path.name not in dated_or_local):
         assert (served / path.relative_to(here)).read_bytes() == path.read_bytes()
 
 

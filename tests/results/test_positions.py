@@ -1,6 +1,8 @@
 import csv
 import shutil
+import zipfile
 from fractions import Fraction
+from xml.dom import minidom
 
 import av
 import gpxpy
@@ -49,8 +51,8 @@ def test_every_export_repeats_the_positions_of_the_result(scene, tmp_path):
     assert offset_m(positions[0]) == pytest.approx((20, 10), abs=1)
 
     expected, titles = [(p["lon"], p["lat"]) for p in positions], ["Sighting 1", "Aircraft position for sighting 2"]
-    for name in ("sightings.geojson", "sightings.kml"):
-        _, _, shapes, fields = pyogrio.raw.read(out / name)
+    for name, layer in (("sightings.geojson", 0), ("sightings.kml", "Sightings")):
+        _, _, shapes, fields = pyogrio.raw.read(out / name, layer)
         assert [tuple(shapely.get_coordinates(shapely.from_wkb(shape))[0]) for shape in shapes] == expected
         assert titles in [field.tolist() for field in fields]
     assert "&amp;lt;b&amp;gt;" in (out / "sightings.kml").read_text()
@@ -58,6 +60,13 @@ def test_every_export_repeats_the_positions_of_the_result(scene, tmp_path):
     assert [((w.longitude, w.latitude), w.name) for w in waypoints] == list(zip(expected, titles, strict=True))
     rows = list(csv.DictReader((out / "sightings.csv").read_text("utf-8-sig").splitlines()))
     assert [(float(row["lon"]), float(row["lat"])) for row in rows] == expected
+    with zipfile.ZipFile(out / "sightings-atak.zip") as package:
+        listed = minidom.parse(package.open("MANIFEST/manifest.xml")).getElementsByTagName("Content")
+        events = [minidom.parse(package.open(one.getAttribute("zipEntry"))) for one in listed]
+    points = [event.getElementsByTagName("point")[0] for event in events]
+    assert [tuple(float(point.getAttribute(name)) for name in ("lon", "lat", "ce")) for point in points] == [
+        (p["lon"], p["lat"], p["error_m"]) for p in positions
+    ]
     assert rows[0]["source"] == f"'{NAME}"
     assert "Aircraft at 47.000000, -8.000000" in (out / "report.html").read_text()
 

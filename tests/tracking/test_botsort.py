@@ -82,7 +82,10 @@ def test_everyone_reported_gets_an_id_of_their_own(frames):
 
 def sighting(scores, step_s=0.5):
     crop = Crop(b"", (0, 0, 1, 1))
-    views = [View(FrameInfo("a", n, n * step_s, 9, 9), (0, 0, 1, 1), score, crop) for n, score in enumerate(scores)]
+    views = [
+        View(FrameInfo("a", n, n * step_s, 9, 9), (0, 0, 1, 1), score, crop, np.ones(1))
+        for n, score in enumerate(scores)
+    ]
     found = Sighting.start(1, views[0])
     for view in views[1:]:
         found = found.extended(view)

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from skyaid.types import Level
+
+LEVELS: tuple[Level, ...] = ("perception", "comprehension", "projection")
 TERNARY_BY_LEVEL = np.array([0, 1, 1, 2])
 
 

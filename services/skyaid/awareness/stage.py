@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from skyaid.awareness.events import advance, smoothed_level
-from skyaid.awareness.levels import level_of
+from skyaid.awareness.levels import LEVELS, level_of
 from skyaid.awareness.window import window_at
-from skyaid.models.manifest import AwarenessManifest
+from skyaid.models.manifest import SIMULATION, AwarenessManifest
 from skyaid.models.runner import Runner
 from skyaid.types import Array, Awareness, Event, FrameInfo
 
+ADVISORY_S = 5.0  # of a level below 2
 MAX_BREAK_S = 1.5  # after longer without the pair in view, the past says nothing about the present
 
 
@@ -23,6 +24,7 @@ class AwarenessState:
     features: Array
     levels: Array
     event: Event
+    low_since_s: float | None = None
 
     def finished(self) -> list[Event]:
         return [self.event] if self.event.end_s > self.event.start_s else []
@@ -35,8 +37,10 @@ class Assessment:
 
 
 class AwarenessStage:
-    def __init__(self, runner: Runner, manifest: AwarenessManifest) -> None:
+    def __init__(self, runner: Runner, manifest: AwarenessManifest, advisories: bool | None = None) -> None:
+        """By default, only a model that has learned from real ratings raises advisories."""
         self._runner, self._manifest = runner, manifest
+        self._advises = manifest.basis != SIMULATION if advisories is None else advisories
 
     def __call__(
         self, state: AwarenessState | None, frame: FrameInfo, bystander: int | None, features: np.ndarray | None
@@ -56,9 +60,11 @@ class AwarenessStage:
         binary = outputs["binary"][0].astype(float).round(4)  # as it is written out, so that the level follows from it
         level = int(level_of(binary >= 0.5))
         levels = np.append(state.levels[start:], level)
-        event, closed = advance(state.event, now_s, smoothed_level(t_s, levels))
+        event, closed = advance(state.event, now_s, smoothed := smoothed_level(t_s, levels))
+        low_since_s = None if smoothed >= 1.5 else now_s if state.low_since_s is None else state.low_since_s
+        is_sustained = self._advises and low_since_s is not None and now_s - low_since_s >= ADVISORY_S
         perception, comprehension, projection = binary.tolist()
-        awareness = Awareness(
-            perception, comprehension, projection, level, int(outputs["ternary"].argmax()), manifest.basis
-        )
-        return AwarenessState(bystander, t_s, history, levels, event), Assessment(awareness, finished + closed)
+        ternary, advisory = int(outputs["ternary"].argmax()), LEVELS[round(smoothed)] if is_sustained else None
+        awareness = Awareness(perception, comprehension, projection, level, ternary, manifest.basis, advisory)
+        state = AwarenessState(bystander, t_s, history, levels, event, low_since_s)
+        return state, Assessment(awareness, finished + closed)

@@ -8,18 +8,20 @@ from typing import Annotated
 import typer
 
 from skyaid import __version__
-from skyaid.cli import analyze, geo, models, serve, submit
+from skyaid.cli import analyze, geo, models, review, serve, submit
 from skyaid.cli.terminal import BAD_INPUT, OUR_FAULT, printable
 from skyaid.errors import SkyaidError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(analyze.analyze)
+app.command()(review.review)
 app.command()(serve.serve)
 app.command()(submit.submit)
 app.command()(serve.gateway)
 app.command()(serve.doctor)
 app.command()(geo.telemetry)
 app.command()(geo.locate)
+app.command()(review.labels)
 app.add_typer(models.app, name="models")
 
 

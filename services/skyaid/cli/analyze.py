@@ -19,6 +19,8 @@ def analyze(
     mode: options.Mode = None,
     every_frame: options.EveryFrame = None,
     min_score: options.MinScore = None,
+    roles: options.Roles = None,
+    advisories: options.Advisories = None,
     models: options.Models = None,
     video: Annotated[bool, typer.Option("--video", help="Also write each video with the results drawn on.")] = False,
     overwrite: options.Overwrite = False,

@@ -16,6 +16,13 @@ EveryFrame = Annotated[
 MinScore = Annotated[
     float | None, typer.Option(metavar="S", help="Report boxes from this score up. The model has its own default.")
 ]
+Roles = Annotated[
+    str | None, typer.Option(metavar="TRACK=ROLE,...", help="Overrule roles: patient, bystander, instructor or none.")
+]
+Advisories = Annotated[
+    bool | None,
+    typer.Option(help="Report sustained low awareness. By default, not from a model trained on simulation."),
+]
 Models = Annotated[str | None, typer.Option(metavar="NAME|DIR", help="A model set, or a folder of models.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result in DIR.")]
 Telemetry = Annotated[

@@ -20,6 +20,7 @@ TritonUrl = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Infer 
 StreamHosts = Annotated[
     list[str] | None, typer.Option("--stream-host", metavar="HOST", help="Allow live sources there. May be repeated.")
 ]
+Tiles = Annotated[Path | None, typer.Option(metavar="FILE", help="An MBTiles file for the console's map.")]
 TlsCert = Annotated[Path | None, typer.Option(metavar="FILE", help="A PEM certificate, for REST and gRPC.")]
 TlsKey = Annotated[Path | None, typer.Option(metavar="FILE", help="Its key.")]
 
@@ -33,15 +34,17 @@ def serve(
     triton_url: TritonUrl = None,
     ray_address: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Deploy on this Ray cluster.")] = None,
     stream_hosts: StreamHosts = None,
+    tiles: Tiles = None,
     tls_cert: TlsCert = None,
     tls_key: TlsKey = None,
     models: options.Models = None,
     config: options.Config = None,
 ) -> None:
     """Run the platform on this machine until Ctrl-C: Redis, the six services, and the gateway."""
-    settings = _settings(locals())
+    settings = server_settings(locals())
     with stop_on_signal() as stop:
         with needing("serve", "ray", "fastapi", "redis"):
+            from skyaid.gateway.access import sign_in_link
             from skyaid.station import supervisor
 
         def announce(running: "ServerSettings") -> None:
@@ -49,6 +52,7 @@ def serve(
             token = "as it was set" if settings.token else running.token.get_secret_value()
             lines = [
                 "skyaid is ready. Ctrl-C stops it.",
+                f"  Console  {sign_in_link(running, running.token.get_secret_value())}",
                 f"  REST     {supervisor.address_of(running)}",
                 f"  gRPC     {running.host}:{running.grpc_port}",
                 f"  Token    {token}",
@@ -67,12 +71,13 @@ def gateway(
     redis_url: RedisUrl = None,
     serve_url: Annotated[str | None, typer.Option(metavar="URL", help="Ray Serve's HTTP proxy.")] = None,
     stream_hosts: StreamHosts = None,
+    tiles: Tiles = None,
     tls_cert: TlsCert = None,
     tls_key: TlsKey = None,
     config: options.Config = None,
 ) -> None:
     """Run the gateway alone, in front of services that run on a cluster."""
-    settings = _settings(locals())
+    settings = server_settings(locals())
     with needing("serve"):
         from skyaid.gateway.server import run_gateway
     run_gateway(settings)
@@ -86,7 +91,7 @@ def doctor(
     config: options.Config = None,
 ) -> None:
     """Check the settings, the models, and what the server needs."""
-    settings, failed = _settings(locals()), False
+    settings, failed = server_settings(locals()), False
     from skyaid.station.doctor import examine
 
     for verdict, name, finding in examine(settings):
@@ -95,7 +100,7 @@ def doctor(
     raise typer.Exit(BAD_INPUT if failed else 0)
 
 
-def _settings(flags: dict[str, Any]) -> "ServerSettings":
+def server_settings(flags: dict[str, Any]) -> "ServerSettings":
     from skyaid.settings import load_server_settings
 
     return load_server_settings(flags.pop("config"), **flags | {"stream_hosts": flags.get("stream_hosts") or None})

@@ -32,6 +32,8 @@ def submit(
     mode: options.Mode = None,
     every_frame: options.EveryFrame = None,
     min_score: options.MinScore = None,
+    roles: options.Roles = None,
+    advisories: options.Advisories = None,
     telemetry: options.Telemetry = None,
     telemetry_offset: options.TelemetryOffset = None,
     gps_order: options.GpsOrder = None,

@@ -31,6 +31,7 @@ def summarise(result: "Result", took_s: float, places: list[str], unwritten: str
         return
 
     lines = [f"{result.status.capitalize()} in {took_s:.1f} s. {wording.what_was_analysed(result)}"]
+    lines += filter(None, [wording.ground_covered(result)])
     if result.sightings:
         best = result.sightings[0]
         where = f"{best.source} at {wording.clock(best.best_s)}" if best.best_s else best.source

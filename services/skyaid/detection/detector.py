@@ -17,9 +17,17 @@ from skyaid.types import Detections
 MAX_BOX_PX = 2 * MARGIN_PX
 MIN_COARSE_BOX_PX = 48  # a smaller box is left to the finer level, which sees it better
 LARGEST_BOX_DISCOUNT = 0.85
+SMALL_PERSON_PX, MAX_ZOOMED_PIXELS = 18, 50_000_000
 MAX_TURNED_PX = 480
 MIN_LYING_BOX_PX, MIN_LYING_ASPECT = 64, 1.3
 SEAM_SLACK_PX = 16  # two tiles may disagree on where a box is centred; both then keep it, and it is merged
+
+
+def zoom_for(person_share: float, size_wh: tuple[int, int]) -> float:
+    """The enlargement that brings a person of this share of the picture to a size that the network finds."""
+    if not 0 < (person_px := person_share * max(size_wh)) < SMALL_PERSON_PX or math.prod(size_wh) > MAX_ZOOMED_PIXELS:
+        return 1.0
+    return 1.5 if person_px >= SMALL_PERSON_PX / 1.5 else 2.0
 
 
 def shrunk(rgb: np.ndarray, long_side_px: float) -> np.ndarray:
@@ -38,9 +46,9 @@ class Detector:
     def __init__(self, runner: Runner, floor: float, view: View | None = None) -> None:
         self._runner, self._floor, self.view = runner, floor, view or View()
 
-    def pyramid(self, rgb: np.ndarray, max_step: float = 3.0) -> list[np.ndarray]:
+    def pyramid(self, rgb: np.ndarray, max_step: float = 3.0, zoom: float = 1.0) -> list[np.ndarray]:
         """The image, then ever smaller ones in equal steps, down to where someone who fills it is a size that the
-        network knows. An image smaller than that is enlarged."""
+        network knows. An image smaller than that is enlarged. With `zoom`, an enlarged copy comes first."""
         top_px = self.view.whole_frame_px
         ratio = max(rgb.shape[:2]) / top_px
         if ratio < 1:
@@ -49,6 +57,8 @@ class Detector:
         levels = [rgb]
         for step in reversed(range(steps)):
             levels.append(shrunk(levels[-1], top_px * ratio ** (step / steps)))
+        if zoom > 1:
+            levels.insert(0, cv2.resize(rgb, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC))
         return levels
 
     def __call__(self, levels: list[np.ndarray], frame_wh: tuple[int, int]) -> tuple[Detections, Detections]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from skyaid.boxes import sizes
-from skyaid.detection.detector import Detector, shrunk
+from skyaid.detection.detector import Detector, shrunk, zoom_for
 from skyaid.detection.landmarks import LANDMARK_IMAGE_PX, Landmarks, find_landmarks
 from skyaid.detection.looks import Crop, appearance, review_crop
 from skyaid.pose.crops import PoseCrops, cut_people
@@ -45,10 +45,13 @@ class DetectionStage:
         self._for_drones = for_drones
         self._detector, self._pose_crop_px = detector, pose_crop_px
 
-    def __call__(self, source: str, index: int, t_s: float, frame_rgb: np.ndarray) -> Observation:
+    def __call__(
+        self, source: str, index: int, t_s: float, frame_rgb: np.ndarray, person_share: float = 0
+    ) -> Observation:
+        """`person_share` is what the telemetry expects of a person's length, as a share of the longer side."""
         height, width = frame_rgb.shape[:2]
         if self._pose_crop_px is None:
-            levels = self._detector.pyramid(frame_rgb)
+            levels = self._detector.pyramid(frame_rgb, zoom=zoom_for(person_share, (width, height)))
         else:
             reduced = shrunk(frame_rgb, max(ASSIST_FRAME_PX, self._detector.view.whole_frame_px))
             levels = self._detector.pyramid(reduced, ASSIST_LEVEL_STEP)

@@ -1,1 +1,1 @@
-"""The platform's one door: REST and gRPC over the storage and Redis. It never imports Ray, and opens no footage."""
+"""The platform's one door: REST and gRPC over the storage and Redis. It never imports Ray."""

@@ -1,18 +1,17 @@
 """What a client may do with a job. REST and gRPC both call this."""
 
-import json
-import re
 import secrets
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any, cast
 
 from redis import RedisError
 
 from skyaid.errors import BusyError, ConflictError, InputError, NotFoundError
+from skyaid.gateway.shelf import Shelf, json_lines
 from skyaid.media.addresses import check_stream_url, host_and_port
-from skyaid.results.folder import CROPS, FRAMES, PUBLISHED
+from skyaid.results.folder import FRAMES
 from skyaid.settings import Options, ServerSettings
 from skyaid.state.board import LEASE_S, Board, connect
 from skyaid.state.jobs import (
@@ -29,7 +28,7 @@ from skyaid.state.jobs import (
     read_job,
     summary_of,
 )
-from skyaid.state.journal import Journal
+from skyaid.state.journal import Journal, StoredFolder
 from skyaid.state.lifecycle import close_job, erase_job, open_job
 from skyaid.state.metrics import Meter
 from skyaid.state.storage import open_storage
@@ -49,7 +48,7 @@ def shown_name(name: str, default: str) -> str:
     return name.encode(errors="backslashreplace").decode() or default
 
 
-class Desk:
+class Desk(Shelf):
     def __init__(self, settings: ServerSettings) -> None:
         self.settings, self.storage, self.redis = settings, open_storage(str(settings.storage)), connect(settings)
         self.board, self.meter = Board(self.redis), Meter(self.redis)
@@ -135,24 +134,17 @@ class Desk:
         finally:
             self.board.release(job_id, holder)
 
-    def file(self, job_id: str, name: str) -> BinaryIO:
-        """One of the files that `analyze` would write."""
-        summary = self.summary(job_id)
-        if name not in PUBLISHED and not re.fullmatch(rf"{CROPS}/[0-9]{{6,12}}\.jpg", name):
-            raise NotFoundError(f"no such file. A job has {', '.join(PUBLISHED)} and its crops.")
-        try:
-            return self.storage.open(job_key(job_id, name))
-        except NotFoundError:
-            if name not in PUBLISHED:
-                raise
-            why = f" {summary.error}" if summary.error else ""
-            raise ConflictError(f"the job is {summary.status}, and has no {name}.{why}") from None
+    def folder(self, job_id: str) -> StoredFolder:
+        return StoredFolder(self.storage, job_id)
+
+    def editing(self, job_id: str) -> AbstractContextManager[Any]:
+        return cast(
+            AbstractContextManager[Any], self.redis.lock(f"skyaid:editing:{job_id}", 60, 0.01, blocking_timeout=20)
+        )
 
     def frames(self, job_id: str) -> Iterator[dict[str, Any]]:
         """Those so far, if the job is still running."""
-        if self.summary(job_id).status in OPEN:
-            return self._committed_frames(job_id)
-        return _lines(self.file(job_id, FRAMES))
+        return self._committed_frames(job_id) if self.summary(job_id).status in OPEN else super().frames(job_id)
 
     def _committed_frames(self, job_id: str) -> Iterator[dict[str, Any]]:
         given = 0
@@ -161,10 +153,5 @@ class Desk:
                 yield record
                 given += 1
         with suppress(NotFoundError):
-            lines = _lines(self.storage.open(job_key(job_id, FRAMES)))
+            lines = json_lines(self.storage.open(job_key(job_id, FRAMES)))
             yield from (record for number, record in enumerate(lines) if number >= given)
-
-
-def _lines(file: BinaryIO) -> Iterator[dict[str, Any]]:
-    with file:
-        yield from map(json.loads, file)

@@ -11,7 +11,7 @@ from skyaid.errors import ConflictError, InputError, OutageError, TooLargeError
 from skyaid.gateway.desk import Desk, new_id, shown_name
 from skyaid.gateway.uploads import Appender, Upload, Uploads
 from skyaid.media.sources import PHOTO_SUFFIXES, RAW_SUFFIXES, VIDEO_SUFFIXES
-from skyaid.state.jobs import Input, Job, Summary, derived_id, job_key
+from skyaid.state.jobs import Input, Job, Summary, derived_id, job_key, job_name
 
 MAX_FILES = 20_000
 USES = ("footage", "telemetry", "dem")
@@ -81,7 +81,7 @@ class Submission:
         job = Job(
             id=self._id,
             kind="files",
-            name=footage[0].name + (f" and {len(footage) - 1} more" if len(footage) > 1 else ""),
+            name=job_name([one.name for one in footage]),
             options=options,
             footage=footage,
             telemetry=next(iter(telemetry), None),

@@ -26,14 +26,15 @@ class Lens:
     distortion: tuple[float, ...] = ()  # k1, k2, p1, p2, k3
     orientation: int = 1
 
-    def tangents(self, pixel_xy: tuple[float, float], size_wh: tuple[int, int]) -> np.ndarray:
-        """How far right and down a pixel of the upright picture looks, for each unit ahead."""
+    def tangents(self, pixel_xy: tuple[float, float] | np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
+        """How far right and down a pixel of the upright picture looks, for each unit ahead. [..., 2]."""
         centred = (np.array(pixel_xy) - np.divide(size_wh, 2)) / max(size_wh)
-        seen = (np.array(TO_STORED.get(self.orientation, np.eye(2))) @ centred - self.centre_xy) / self.focal_xy
+        seen = (centred @ np.array(TO_STORED.get(self.orientation, np.eye(2))).T - self.centre_xy) / self.focal_xy
         if not self.distortion:
             return seen
         until = (cv2.TERM_CRITERIA_COUNT, 50, 0)  # the default of five steps is metres short in the corners
-        return cv2.undistortPoints(seen.reshape(1, 1, 2), np.eye(3), np.array(self.distortion), criteria=until).ravel()
+        straight = cv2.undistortPoints(seen.reshape(-1, 1, 2), np.eye(3), np.array(self.distortion), criteria=until)
+        return straight.reshape(seen.shape)
 
 
 def nominal_lens(focal_35mm: float | None, zoom: float | None, size_wh: tuple[int, int], sigma: float) -> Lens:

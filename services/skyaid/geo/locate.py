@@ -50,7 +50,7 @@ def locate(tangents: np.ndarray, lens: Lens, fix: Fix, ground: Ground, apparent_
     """`apparent_size` is a person's, as a share of the picture's longer side. It bounds how far off they can be."""
     if fix.gimbal_pitch_deg is None:
         return _at_aircraft(fix, lens, apparent_size, "the camera's angle was not recorded")
-    rays = _rays(tangents, lens, fix)
+    rays = _rays(tangents, lens, fix, _draws())
     if -rays[0, 2] < math.sin(math.radians(MIN_DEPRESSION_DEG)):
         return _at_aircraft(fix, lens, apparent_size, "the camera looked too near the horizon")
     origins = _draws()[:, :2] * fix.position_sigma_m
@@ -67,6 +67,22 @@ def locate(tangents: np.ndarray, lens: Lens, fix: Fix, ground: Ground, apparent_
     return _position(fix, hits[0], _bound_m(hits - hits[0]), method, note)
 
 
+def ground_points(tangents: np.ndarray, lens: Lens, fix: Fix, ground: Ground) -> np.ndarray | None:
+    """[N, 2] metres east and north of the aircraft, as recorded. NaN near the horizon, and beyond the terrain model."""
+    has_heading = fix.gimbal_heading_deg is not None or fix.aircraft_heading_deg is not None
+    if fix.gimbal_pitch_deg is None or not has_heading or fix.alt_above_takeoff_m is None:
+        return None
+    rays, terrain = _rays(tangents, lens, fix, np.zeros((len(tangents), 9))), ground.terrain
+    nearby = terrain.patch(fix.lat, fix.lon, TAKEOFF_WITHIN_M) if terrain else None
+    if terrain and nearby and (camera := _camera_height(fix, ground, terrain, nearby)):
+        points = _march(np.zeros((len(rays), 2)), rays, np.full(len(rays), camera[0]), nearby, TAKEOFF_WITHIN_M)
+    elif fix.alt_above_takeoff_m >= MIN_HEIGHT_M:
+        points = fix.alt_above_takeoff_m * rays[:, :2] / np.maximum(-rays[:, 2:], 1e-3)
+    else:
+        return None
+    return np.where(-rays[:, 2:] >= math.sin(math.radians(MIN_DEPRESSION_DEG)), points, np.nan)
+
+
 @cache
 def _draws() -> np.ndarray:
     """Standard normal, a column for each input. The first row is zeros: the ray as it was recorded."""
@@ -74,9 +90,9 @@ def _draws() -> np.ndarray:
     return np.vstack([np.zeros(9), half / half.std(axis=0), -half / half.std(axis=0)])
 
 
-def _rays(tangents: np.ndarray, lens: Lens, fix: Fix) -> np.ndarray:
-    """[DRAWS + 1, 3] unit vectors: east, north, up."""
-    draws, tilt_sigma_deg = _draws(), math.hypot(TILT_SIGMA_DEG, fix.turn_sigma_deg)
+def _rays(tangents: np.ndarray, lens: Lens, fix: Fix, draws: np.ndarray) -> np.ndarray:
+    """A unit vector for each row of `draws`: east, north, up."""
+    tilt_sigma_deg = math.hypot(TILT_SIGMA_DEG, fix.turn_sigma_deg)
     heading_deg, heading_sigma_deg = fix.gimbal_heading_deg, HEADING_SIGMA_DEG
     roll_deg = fix.gimbal_roll_deg or 0.0
     if heading_deg is None:

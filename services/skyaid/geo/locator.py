@@ -8,14 +8,14 @@ from pathlib import Path
 from skyaid.errors import InputError, TelemetryError
 from skyaid.geo.fix import Fix, Flight
 from skyaid.geo.lens import VIDEO_SIGMA, Lens, nominal_lens
-from skyaid.geo.locate import Ground, Position, locate
+from skyaid.geo.locate import PERSON_M, Ground, Position, locate
 from skyaid.geo.telemetry.airdata import video_start_s
 from skyaid.geo.telemetry.files import own_telemetry, read_log
 from skyaid.geo.telemetry.photos import photo_fix, photo_lens
 from skyaid.media.sources import Source
 from skyaid.media.tags import read_tags
 from skyaid.settings import Settings
-from skyaid.types import FrameInfo
+from skyaid.types import SHARE_STEP_S, FrameInfo
 
 SUBTITLE_CLOCK_SIGMA_S, LOG_CLOCK_SIGMA_S = 0.15, 0.6
 NO_FIXES = "no telemetry with a GPS position was found"
@@ -31,11 +31,11 @@ class Locator:
     def __init__(self, settings: Settings, sources: list[Source], durations_s: dict[str, float]) -> None:
         """`durations_s` has each video's. A file that the user named is checked now; the rest are read when needed."""
         self._settings, self._sources = settings, {source.name: source for source in sources}
-        self._ground = Ground(None, settings.takeoff_elevation)
+        self.ground = Ground(None, settings.takeoff_elevation)
         if settings.dem is not None:
             from skyaid.geo.terrain import Terrain  # GDAL is slow to load, and most jobs have no terrain model
 
-            self._ground = Ground(Terrain(settings.dem), settings.takeoff_elevation)
+            self.ground = Ground(Terrain(settings.dem), settings.takeoff_elevation)
         self._named = self._aligned(settings.telemetry, durations_s) if settings.telemetry else {}
         self._flight, self._tags = lru_cache(1)(self._read_flight), lru_cache(1)(read_tags)
 
@@ -44,15 +44,26 @@ class Locator:
 
     def box(self, frame: FrameInfo, xyxy: tuple[float, float, float, float]) -> Located:
         """Where the person touches the ground: the box's centre from above, and its foot from the side."""
-        view = self._view(frame)
+        view = self.view(frame)
         if isinstance(view, str):
             return Located(None, view)
         (fix, lens), (x1, y1, x2, y2), size_wh = view, xyxy, (frame.width, frame.height)
         side_on = abs(math.cos(math.radians(fix.gimbal_pitch_deg or 0)))
         tangents = lens.tangents(((x1 + x2) / 2, (y1 + y2 + (y2 - y1) * side_on) / 2), size_wh)
-        return Located(locate(tangents, lens, fix, self._ground, max(x2 - x1, y2 - y1) / max(size_wh)))
+        return Located(locate(tangents, lens, fix, self.ground, max(x2 - x1, y2 - y1) / max(size_wh)))
 
-    def _view(self, frame: FrameInfo) -> tuple[Fix, Lens] | str:
+    def person_shares(self, source: str, duration_s: float) -> tuple[float, ...]:
+        """A person's length in the middle of the picture, as a share of its longer side, for each `SHARE_STEP_S`.
+
+        0 is unknown.
+        """
+        shares = []
+        for step in range(int(duration_s // SHARE_STEP_S) + 1):
+            view = self.view(FrameInfo(source, 0, min((step + 0.5) * SHARE_STEP_S, duration_s), 16, 9))
+            shares.append(0.0 if isinstance(view, str) else person_share(*view))
+        return tuple(shares) if any(shares) else ()
+
+    def view(self, frame: FrameInfo) -> tuple[Fix, Lens] | str:
         """The fix and the lens for a frame, or why there are none."""
         if (source := self._sources.get(frame.source)) is None:
             return "a live stream carries no telemetry"
@@ -104,6 +115,14 @@ class Locator:
             raise TelemetryError(f"{path.name}: two videos match one recording in the log. Analyse them one at a time.")
         sigma_s = LOG_CLOCK_SIGMA_S if own_clock else SUBTITLE_CLOCK_SIGMA_S
         return {name: _flight(log.fixes, start_s, sigma_s) for name, start_s in starts_s.items()}
+
+
+def person_share(fix: Fix, lens: Lens) -> float:
+    """Where the pitch is unknown, it is taken to be straight down, at which people are largest."""
+    if not fix.alt_above_takeoff_m or fix.alt_above_takeoff_m < 0:
+        return 0.0
+    steepness = math.sin(math.radians(max(-(-90 if fix.gimbal_pitch_deg is None else fix.gimbal_pitch_deg), 20)))
+    return PERSON_M * lens.focal_xy[0] * steepness / fix.alt_above_takeoff_m
 
 
 def _flight(fixes: list[Fix], start_s: float, clock_sigma_s: float) -> Flight | str:

@@ -27,3 +27,8 @@ def utm(lat: float, lon: float) -> str:
     code = MGRS().toMGRS(lat, lon)
     zone, _, easting_m, northing_m = MGRS().MGRSToUTM(code)
     return f"{zone}{code[-13]} {easting_m:.0f}E {northing_m:.0f}N"
+
+
+def all_notations(lat: float, lon: float) -> list[str]:
+    in_utm = [f"UTM {text}"] if (text := utm(lat, lon)) else []
+    return [decimal_degrees(lat, lon), degrees_minutes(lat, lon), *in_utm, f"MGRS {mgrs(lat, lon)}"]

@@ -47,6 +47,7 @@ class Terrain:
         self._path, crs = path, CRS.from_wkt(self._raster.crs.to_wkt())
         self._to_map = Transformer.from_crs("EPSG:4326", crs.to_2d(), always_xy=True)
         self._above_sea_level = crs.is_compound
+        self.datum = crs.sub_crs_list[-1].name if crs.is_compound else "the terrain model's own, which it does not name"
         # A model in feet across is in feet up as well, unless it says otherwise.
         unit = (self._raster.units[0] or "").lower()
         by_crs = crs.axis_info[-1].unit_conversion_factor if crs.is_compound or crs.is_projected else 1.0

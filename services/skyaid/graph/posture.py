@@ -1,4 +1,4 @@
-"""Whether a person is down, from one frame's box and keypoints."""
+"""Whether a person is down, kneeling or slumped, from one frame's box and keypoints."""
 
 import numpy as np
 
@@ -26,6 +26,22 @@ def down_evidence(xyxy: np.ndarray, keypoints: np.ndarray | None) -> float:
         by_pose *= _ramp(_tilt_deg(leg, hips), 35, 60)  # thighs that carry the hips: bent over or on all fours
     trust = _ramp(float(keypoints[SHOULDERS.start :, 2].mean()), 0.15, 0.45)
     return max(trust * by_pose + (1 - trust) * by_box, _ramp(aspect, 2.0, 2.6))
+
+
+def is_kneeling(keypoints: np.ndarray) -> bool | None:
+    """Or crouching: the hips are nearer the feet's level than straight legs allow."""
+    shoulders, hips, knees, ankles = (_place(keypoints[part]) for part in (SHOULDERS, HIPS, KNEES, ANKLES))
+    if shoulders is None or hips is None or knees is None or ankles is None:
+        return None
+    return bool(max(knees[1], ankles[1]) - hips[1] < 1.05 * np.linalg.norm(shoulders - hips))
+
+
+def is_slumped(keypoints: np.ndarray) -> bool:
+    """Sitting, with the trunk fallen to a side or the head hanging."""
+    head, shoulders, hips, knees = (_place(keypoints[part]) for part in (HEAD, SHOULDERS, HIPS, KNEES))
+    if shoulders is None or hips is None or knees is None or _tilt_deg(knees, hips) < 60:
+        return False
+    return _tilt_deg(hips, shoulders) > 30 or (head is not None and _tilt_deg(shoulders, head) > 65)
 
 
 def _place(joints: np.ndarray) -> np.ndarray | None:

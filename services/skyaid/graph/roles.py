@@ -7,7 +7,7 @@ import numpy as np
 
 from skyaid.boxes import areas, centres, intersections, sizes
 from skyaid.graph.posture import down_evidence
-from skyaid.types import Person, Role
+from skyaid.types import Named, Person, Role
 
 SETTLES_S = 0.5
 GOES_DOWN, GETS_UP = 0.6, 0.3
@@ -51,9 +51,14 @@ class RoleState:
 
 
 def assign_roles(
-    state: RoleState, t_s: float, people: list[Person], min_score: float
+    state: RoleState, t_s: float, people: list[Person], min_score: float, named: Named
 ) -> tuple[RoleState, dict[int, Role]]:
-    """The patient is the clearest and largest who is down. The bystander is the clearest near them who is not."""
+    """The patient is the clearest and largest who is down. The bystander is the clearest near them who is not.
+
+    A role that the user has named is nobody else's, even while its holder is out of view.
+    """
+    given: dict[Role, Person] = {role: one for one in reversed(people) if (role := named.get(one.track))}
+    roles: dict[int, Role] = {person.track: role for role, person in given.items()}
     histories = {track: past for track, past in state.histories.items() if t_s - past.last_s <= FORGET_S}
     for person in people:
         down = down_evidence(person.xyxy, person.keypoints)
@@ -65,7 +70,12 @@ def assign_roles(
         past = histories[person.track]
         established = t_s - past.first_s >= MIN_SEEN_S and past.score >= min_score
         established &= is_down or past.score * past.clarity >= MIN_BYSTANDER_CLARITY * min_score
-        return past.is_down == is_down and (established or (holder is not None and holder.track == person.track))
+        is_open = person.track not in named and ("patient" if is_down else "bystander") not in named.values()
+        return (
+            is_open
+            and past.is_down == is_down
+            and (established or (holder is not None and holder.track == person.track))
+        )
 
     # By size too, so that the whole of a person wins over a box round their head.
     fits = {
@@ -75,8 +85,10 @@ def assign_roles(
     }
     patient = _holder(state.patient, fits, histories, t_s)
     lying = next((person for person in people if patient is not None and person.track == patient.track), None)
+    if "patient" in named.values() or (lying and lying.track in named):
+        lying = given.get("patient")
     if lying is None:
-        return RoleState(histories, patient, state.bystander if patient else None), {}
+        return RoleState(histories, patient, state.bystander if patient else None), roles
 
     fits = {
         person.track: histories[person.track].score * _nearness(person.xyxy, lying.xyxy)
@@ -84,7 +96,7 @@ def assign_roles(
         if suits(person, state.bystander, False) and not _is_part(person.xyxy, lying.xyxy)
     }
     bystander = _holder(state.bystander, fits, histories, t_s)
-    roles: dict[int, Role] = {lying.track: "patient"}
+    roles[lying.track] = "patient"
     if bystander is not None and bystander.track in fits:
         roles[bystander.track] = "bystander"
     return RoleState(histories, patient, bystander), roles

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, TypeAdapter
 
+SIMULATION = "simulation"
 Score = Annotated[float, Field(gt=0, lt=1)]
 
 

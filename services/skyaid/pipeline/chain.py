@@ -7,12 +7,12 @@ from pydantic import TypeAdapter, with_config
 
 from skyaid.awareness.stage import AwarenessState
 from skyaid.detection.stage import Observation
-from skyaid.graph.roles import RoleState
-from skyaid.pipeline.stages import Stages
+from skyaid.graph.stage import GraphState
+from skyaid.pipeline.stages import AssistStages, Stages
 from skyaid.tracking.botsort import Tracks
 from skyaid.tracking.sightings import Sighting
 from skyaid.tracking.stage import TrackingState
-from skyaid.types import EXACT_JSON, Awareness, Event, FrameInfo, Gap, Person
+from skyaid.types import EXACT_JSON, Awareness, Cues, Detections, Event, FrameInfo, Gap, Person
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class FrameResult:
     finished: Finished
     awareness: Awareness | None = None
     awareness_reason: str | None = None  # in assist, why there is none
+    cues: Cues | None = None
+    drones: Detections = field(default_factory=Detections.empty)  # the best one, if any
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Step:
 @dataclass(frozen=True)
 class StreamState:
     tracking: TrackingState = field(default_factory=TrackingState)
-    roles: RoleState = field(default_factory=RoleState)
+    graph: GraphState = field(default_factory=GraphState)
     awareness: AwarenessState | None = None
 
     def finish(self) -> Finished:
@@ -94,11 +96,15 @@ def advance(stages: Stages, state: StreamState, seen: Observation) -> tuple[Stre
     people = [
         replace(p, depth=depth, keypoints=poses.get(row)) for p, depth, row in zip(people, depths, rows, strict=True)
     ]
+    state, result = assess(stages.assist, replace(state, tracking=tracking), frame, people, seen.closeup.drones[:1])
+    return state, replace(result, finished=Finished(tracked.finished, result.finished.events))
 
-    roles, scene = stages.assist.graph(state.roles, frame.t_s, people, seen.closeup.drones)
-    people = [replace(person, role=scene.roles.get(person.track)) for person in people]
 
-    bystander = next((person.track for person in people if person.role == "bystander"), None)
-    awareness, assessed = stages.assist.awareness(state.awareness, frame, bystander, scene.features)
-    result = FrameResult(frame, people, Finished(tracked.finished, assessed.finished), assessed.awareness, scene.reason)
-    return StreamState(tracking, roles, awareness), result
+def assess(
+    assist: AssistStages, state: StreamState, frame: FrameInfo, people: list[Person], drones: Detections
+) -> tuple[StreamState, FrameResult]:
+    graph, scene = assist.graph(state.graph, frame.t_s, people, drones)
+    awareness, assessed = assist.awareness(state.awareness, frame, scene.bystander, scene.features)
+    finished = Finished([], assessed.finished)
+    result = FrameResult(frame, scene.people, finished, assessed.awareness, scene.reason, scene.cues, drones)
+    return StreamState(state.tracking, graph, awareness), result

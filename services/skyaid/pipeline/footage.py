@@ -12,7 +12,7 @@ from skyaid.media.photo import check_photo, read_photo
 from skyaid.media.sources import Source
 from skyaid.media.timeline import Timeline, read_timeline
 from skyaid.media.video import read_chunks
-from skyaid.types import Gap
+from skyaid.types import SHARE_STEP_S, Gap
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Unread:
     index: int
     t_s: float
     rgb: Callable[[], np.ndarray]
+    person_share: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Footage:
     timeline: Timeline | None = None
     chunks: tuple[Chunk, ...] = ()
     fault: UnreadableError | None = None
+    person_shares: tuple[float, ...] = ()  # as `Locator.person_shares` gives them
 
     @property
     def duration_s(self) -> float:
@@ -48,15 +50,21 @@ class Footage:
         if self.fault is not None:
             yield Gap(name, 0.0, 0.0, self.fault.reason)
         elif self.timeline is None:
-            yield Unread(name, 0, 0.0, partial(read_photo, self.source))
+            yield Unread(name, 0, 0.0, partial(read_photo, self.source), self._share_at(0))
         else:
             reached_s, stop = self.timeline.until_s(self.chunks[0].first), self.chunks[-1].stop
             end_s = self.timeline.until_s(stop) if stop < len(self.timeline.t_s) else self.duration_s
             try:
                 for item in read_chunks(self.timeline, self.chunks):
-                    yield item if isinstance(item, Gap) else Unread(name, item.index, reached_s := item.t_s, item.rgb)
+                    if isinstance(item, Gap):
+                        yield item
+                    else:
+                        yield Unread(name, item.index, reached_s := item.t_s, item.rgb, self._share_at(item.t_s))
             except UnreadableError as error:  # the card was pulled after the file was probed
                 yield Gap(name, reached_s, end_s, error.reason)
+
+    def _share_at(self, t_s: float) -> float:
+        return self.person_shares[int(t_s // SHARE_STEP_S)] if self.person_shares else 0.0
 
 
 def probe(source: Source, interval_s: float) -> Footage:

@@ -43,7 +43,7 @@ def observed(
 
     def observe(frame: Unread) -> Observation | Gap:
         try:
-            return detection(frame.source, frame.index, frame.t_s, frame.rgb())
+            return detection(frame.source, frame.index, frame.t_s, frame.rgb(), frame.person_share)
         except UnreadableError as error:
             return Gap(frame.source, frame.t_s, frame.t_s, error.reason)
 

@@ -17,6 +17,8 @@ from skyaid.tracking.botsort import Thresholds
 from skyaid.tracking.stage import TrackingStage
 from skyaid.types import Mode
 
+REMEMBER_S = 120.0  # someone who has left the scene; in search, people are too small to know again
+
 
 @dataclass(frozen=True)
 class AssistStages:
@@ -47,7 +49,7 @@ def build_stages(
     min_score = settings.min_score or manifest.min_score
     # Someone who names a minimum gets no box below it, not even to continue a track.
     detector = Detector(runner(used["detector"], threads), settings.min_score or manifest.follow_score, manifest.view)
-    tracking = TrackingStage(Thresholds(min_score, manifest.sure_score))
+    tracking = TrackingStage(Thresholds(min_score, manifest.sure_score), 0 if is_search else REMEMBER_S)
     if is_search:
         return Stages(DetectionStage(detector, None), tracking, None, used, min_score)
 
@@ -60,7 +62,7 @@ def build_stages(
     assist = AssistStages(
         ModelDepth(runner(models.depth, 1)) if models.depth else depth_from_geometry,
         PoseStage(runner(models.pose, 1)),
-        GraphStage(runner(models.graph, 1), min_score),
-        AwarenessStage(runner(models.awareness, 1), models.awareness.manifest),
+        GraphStage(runner(models.graph, 1), min_score, settings.named_roles),
+        AwarenessStage(runner(models.awareness, 1), models.awareness.manifest, settings.advisories),
     )
     return Stages(DetectionStage(detector, models.pose.manifest.crop_px, for_drones), tracking, assist, used, min_score)

@@ -49,7 +49,8 @@ def draw(rgb: np.ndarray, record: Record, analysed: bool) -> None:
                     cv2.line(rgb, points[a], points[b], colour, round(2 * unit), cv2.LINE_AA)
             for joint in np.flatnonzero(seen):
                 cv2.circle(rgb, points[joint], round(2 * unit), (255, 255, 255), -1, cv2.LINE_AA)
-        _label(rgb, f"{person['role'] or ''} {person['track']}".strip(), (x1, y1), colour, 0.42 * unit)
+        words = (person["role"], person["track"], person["flag"] and person["flag"].replace("_", " "))
+        _label(rgb, " ".join(str(word) for word in words if word), (x1, y1), colour, 0.42 * unit)
     if awareness := record["awareness"]:
         level = awareness["level"]
         banner(rgb, f"Awareness {level}/3: {LEVEL_NAMES[level]} (trained on {awareness['basis']})", LEVEL_RGB[level])

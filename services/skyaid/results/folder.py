@@ -3,19 +3,23 @@
 import json
 import os
 import shutil
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 from skyaid.errors import OutputError
+from skyaid.media.sources import Source
 from skyaid.results.records import Result
 
 RESULT, FRAMES, REPORT, TABLE = "result.json", "frames.jsonl", "report.html", "sightings.csv"
 GEOJSON, KML, GPX = "sightings.geojson", "sightings.kml", "sightings.gpx"
 CROPS, VIDEO, RESERVE = "crops", "video", ".reserve"
-PUBLISHED = (FRAMES, REPORT, TABLE, GEOJSON, KML, GPX, RESULT)
-OURS = (*PUBLISHED, CROPS, VIDEO, RESERVE)
+COT, COVERAGE, FOOTAGE = "sightings-atak.zip", "coverage.geojson", "footage.json"
+REVIEW, RATINGS = "review.json", "ratings.csv"  # people's work, which is never removed
+PUBLISHED = (FRAMES, REPORT, TABLE, GEOJSON, KML, GPX, COT, COVERAGE, RESULT)
+OURS = (*PUBLISHED, FOOTAGE, CROPS, VIDEO, RESERVE)
 RESERVE_BYTES, RESERVE_BYTES_PER_ENTRY = 64_000, 2_400
 
 
@@ -32,6 +36,8 @@ class JobFolder:
     def check(cls, path: Path, inputs: Iterable[Path], overwrite: bool) -> Self:
         """Refuses early, and changes nothing."""
         taken = [path / name for name in OURS if os.path.lexists(path / name)]
+        if os.path.lexists(path / REVIEW):
+            raise OutputError(f"{path}: holds a review, which would not fit a new result. Give another --out.")
         if taken and not overwrite:
             raise OutputError(f"{path}: already holds {taken[0].name}. Give another --out, or --overwrite.")
         if taken and not os.path.lexists(path / FRAMES):
@@ -73,10 +79,17 @@ class JobFolder:
             raise
 
     def read(self, name: str) -> bytes:
-        return (self.path / name).read_bytes()
+        with self.open(name) as file:
+            return file.read()
+
+    def open(self, name: str) -> BinaryIO:
+        return (self.path / name).open("rb")
+
+    def holds(self, name: str) -> bool:
+        return (self.path / name).is_file()
 
     def frames(self) -> Iterator[dict[str, Any]]:
-        with (self.path / FRAMES).open("rb") as file:
+        with self.open(FRAMES) as file:
             yield from map(json.loads, file)
 
     def write_crop(self, track: int, jpeg: bytes) -> str:
@@ -85,9 +98,25 @@ class JobFolder:
             path.write_bytes(jpeg)
         return name
 
+    def write_footage(self, sources: Iterable[Source]) -> None:
+        """Where each source lay, for `skyaid review`."""
+        self.write_durably(
+            FOOTAGE, json.dumps({source.name: str(source.path) for source in sources}, indent=1).encode()
+        )
+
+    def footage(self) -> dict[str, Source]:
+        paths = json.loads(self.read(FOOTAGE)) if self.holds(FOOTAGE) else {}
+        return {name: Source(name, Path(path)) for name, path in paths.items()}
+
+    def result(self) -> Result:
+        return Result.model_validate_json(self.read(RESULT))
+
     def write_result(self, result: Result) -> None:
-        with self.replacing(RESULT) as path, path.open("wb") as file:
-            file.write(result.model_dump_json(indent=1).encode())
+        self.write_durably(RESULT, result.model_dump_json(indent=1).encode())
+
+    def write_durably(self, name: str, content: bytes) -> None:
+        with self.replacing(name) as path, path.open("wb") as file:
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
 
@@ -95,7 +124,7 @@ class JobFolder:
     def replacing(self, name: str) -> Iterator[Path]:
         """A path to write to, which takes the name only once it is whole."""
         final = self.path / name
-        draft = final.with_name(f".draft{final.suffix}")
+        draft = final.with_name(f".draft{threading.get_ident()}{final.suffix}")
         try:
             yield draft
             draft.replace(final)

@@ -1,25 +1,33 @@
 """Keeps a job's account, so that a true result can be drawn up at any moment."""
 
-from dataclasses import replace
 from itertools import groupby
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any
 
-from skyaid.geo.locator import Locator
+import numpy as np
+
+from skyaid.detection.detector import zoom_for
+from skyaid.geo.locator import Locator, person_share
+from skyaid.geo.second_look import second_look
 from skyaid.pipeline.chain import End, Finished, FrameResult, Step
+from skyaid.results.merging import merged
 from skyaid.results.records import (
     Analysts,
     Coverage,
     Result,
     SightingRecord,
     SourceRecord,
+    rounded,
     rounded_s,
     sighting_record,
 )
 from skyaid.settings import Options
 from skyaid.tracking.sightings import Sighting
-from skyaid.types import Event, Gap
+from skyaid.types import Event, FrameInfo, Gap, Mode
 
-Span = TypeVar("Span", Gap, Event)
+if TYPE_CHECKING:
+    from skyaid.geo.coverage import Covered
+
+FOOTPRINT_STEP_S = 0.9
 
 
 class Ledger:
@@ -31,6 +39,9 @@ class Ledger:
         self._events: list[Event] = []
         self._sightings: dict[int, SightingRecord] = {}
         self._still_open = Finished([], [])
+        self._appearance: dict[int, np.ndarray] = {}
+        self._covered: Covered | None = None
+        self._covered_at = ("", 0.0)
         self.unsaved: dict[int, Sighting] = {}  # whose crops are not in the folder yet
 
     def __len__(self) -> int:
@@ -43,6 +54,7 @@ class Ledger:
             self._close(item.finished)
             self._sources[item.frame.source].frames_analysed += 1
             self._reached_s[item.frame.source] = item.frame.t_s
+            self._cover(item.frame)
         elif isinstance(item, End):
             self._close(step.still_open)
             self._still_open = Finished([], [])
@@ -62,14 +74,21 @@ class Ledger:
         self._sightings[track].crop = crop
         del self.unsaved[track]
 
-    def result(self, unfinished_reason: str) -> Result:
-        """Whatever has not been reached is a gap, with this reason."""
+    def ground(self) -> list[dict[str, Any]]:
+        """The flight and the ground covered, as GeoJSON features."""
+        return self._covered.features() if self._covered else []
+
+    def result(self, unfinished_reason: str, ground: list[dict[str, Any]] | None = None) -> Result:
+        """Whatever has not been reached is a gap, with this reason. The last, with `ground`, joins the sightings."""
+        sightings = sorted(self._sightings.values(), key=lambda sighting: (-sighting.score, sighting.id))
+        areas_m2 = {one["properties"]["kind"]: one["properties"].get("area_m2") for one in ground or []}
+        has_ground = bool(areas_m2.keys() - {"flight"})
         gaps = self._gaps + [
             Gap(name, reached_s, self._sources[name].duration_s, unfinished_reason)
             for name, reached_s in self._reached_s.items()
         ]
         order = {name: number for number, name in enumerate(self._sources)}
-        gaps = [_rounded(gap) for gap in sorted(gaps, key=lambda gap: (order[gap.source], gap.start_s))]
+        gaps = [rounded(gap) for gap in sorted(gaps, key=lambda gap: (order[gap.source], gap.start_s))]
         duration_s = sum(source.duration_s for source in self._sources.values())
         frames = sum(source.frames_analysed for source in self._sources.values())
         return Result(
@@ -84,20 +103,35 @@ class Ledger:
                 interval_s=self._settings.interval_s,
                 frames_analysed=frames,
                 gaps=gaps,
+                **{f"{kind}_m2": areas_m2.get(kind, 0) for kind in ("searched", "too_small") if has_ground},
             ),
-            sightings=sorted(self._sightings.values(), key=lambda sighting: (-sighting.score, sighting.id)),
-            events=[_rounded(event) for event in self._events + self._still_open.events],
+            sightings=sightings if ground is None else merged(sightings, self._appearance),
+            events=[rounded(event) for event in self._events + self._still_open.events],
+            roles=self._settings.roles,
+            advisories=self._settings.advisories,
         )
+
+    def _cover(self, frame: FrameInfo) -> None:
+        source, t_s = self._covered_at
+        if self._settings.mode is not Mode.SEARCH or (frame.source == source and frame.t_s - t_s < FOOTPRINT_STEP_S):
+            return
+        self._covered_at, size_wh = (frame.source, frame.t_s), (frame.width, frame.height)
+        if not isinstance(view := self._locator.view(frame), str):
+            from skyaid.geo.coverage import Covered  # GEOS is slow to load
+
+            self._covered = self._covered or Covered(self._locator.ground)
+            flight = frame.source if self._sources[frame.source].kind == "video" else "photos"
+            self._covered.add(flight, *view, size_wh, zoom_for(person_share(*view), size_wh))
 
     def _close(self, finished: Finished) -> None:
         self._events += finished.events
         for sighting in finished.sightings:
             located = self._locator.box(sighting.best.frame, sighting.best.box)
             self._sightings[sighting.id], self.unsaved[sighting.id] = sighting_record(sighting, located), sighting
-
-
-def _rounded(span: Span) -> Span:
-    return replace(span, start_s=rounded_s(span.start_s), end_s=rounded_s(span.end_s))
+            if located.position:
+                self._appearance[sighting.id] = sighting.best.appearance
+                if sighting.score < self._analysts.sure_score:
+                    self._sightings[sighting.id].second_look = second_look(located.position, self._locator.ground)
 
 
 def _lost_s(gaps: list[Gap]) -> float:

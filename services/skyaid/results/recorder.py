@@ -5,7 +5,8 @@ import time
 from skyaid.pipeline.chain import FrameResult, Step
 from skyaid.results.folder import JobFolder
 from skyaid.results.ledger import Ledger
-from skyaid.results.maps import write_maps
+from skyaid.results.maps import write_coverage
+from skyaid.results.publish import publish
 from skyaid.results.records import Result, frame_record
 from skyaid.results.report import write_report
 from skyaid.results.table import write_table
@@ -39,16 +40,11 @@ class Recorder:
             write_report(self._folder, result, embedded_crops=0)
             write_table(self._folder, result)
             self._save_crops()
-            self.publish(whole := self._ledger.result(unfinished_reason))
+            write_coverage(self._folder, ground := self._ledger.ground())
+            publish(self._folder, whole := self._ledger.result(unfinished_reason, ground))
         except OSError as error:
             return result, error
         return whole, None
-
-    def publish(self, result: Result) -> None:
-        self._folder.write_result(result)
-        write_table(self._folder, result)
-        write_maps(self._folder, result)
-        write_report(self._folder, result)
 
     def _checkpoint(self) -> None:
         started = time.monotonic()

@@ -1,17 +1,21 @@
 """The shapes of result.json and frames.jsonl."""
 
-from dataclasses import asdict
-from typing import Any, Literal
+from dataclasses import asdict, replace
+from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
 
 from skyaid.geo.locate import Position
 from skyaid.geo.locator import Located
+from skyaid.geo.second_look import SecondLook
 from skyaid.pipeline.chain import FrameResult
 from skyaid.pipeline.footage import Footage
 from skyaid.pipeline.stages import Stages
 from skyaid.tracking.sightings import Sighting
 from skyaid.types import Event, Gap, Mode, Person
+
+Span = TypeVar("Span", Gap, Event)
 
 
 class SourceRecord(BaseModel):
@@ -28,9 +32,18 @@ class Coverage(BaseModel):
     interval_s: float  # the longest time between analysed frames, where the footage has them; 0 is every frame
     frames_analysed: int
     gaps: list[Gap]
+    searched_m2: int | None = None  # None without the camera's angles
+    too_small_m2: int | None = None
 
 
-class SightingRecord(BaseModel):
+class Decision(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    verdict: Literal["confirmed", "rejected"] | None = None
+    note: str = Field(default="", max_length=4000)
+
+
+class OtherView(BaseModel):
     id: int  # its `track` in frames.jsonl
     score: float
     source: str
@@ -42,9 +55,18 @@ class SightingRecord(BaseModel):
     box: list[float]  # xyxy in the best frame
     crop: str | None  # None only if the disk was full
     crop_box: list[float]  # as shares of the crop
-    review: None = None
     position: Position | None
     position_reason: str | None  # why there is none
+
+
+class SightingRecord(OtherView):
+    review: Decision | None = None
+    second_look: SecondLook | None = None
+    also: list[OtherView] = []  # the same person in other photos or passes
+
+    @property
+    def verdict(self) -> str | None:
+        return self.review.verdict if self.review else None
 
 
 class ModelRecord(BaseModel):
@@ -58,6 +80,7 @@ class Analysts(BaseModel):
 
     models: dict[str, ModelRecord]
     min_score: float
+    sure_score: float  # a sighting below it is weak
 
 
 class Result(BaseModel):
@@ -70,6 +93,9 @@ class Result(BaseModel):
     coverage: Coverage
     sightings: list[SightingRecord]  # best first
     events: list[Event]
+    roles: str = ""
+    advisories: bool | None = None
+    review_revision: int = 0  # of the review that this and the exports show
 
 
 def source_record(footage: Footage) -> SourceRecord:
@@ -80,7 +106,9 @@ def source_record(footage: Footage) -> SourceRecord:
 def analysts_of(stages: Stages) -> Analysts:
     records = {role: ModelRecord(**model.manifest.model_dump()) for role, model in stages.models.items()}
     geometry = {"depth": ModelRecord(name="geometry")} if stages.assist else {}
-    return Analysts(models=geometry | records, min_score=stages.min_score)
+    return Analysts(
+        models=geometry | records, min_score=stages.min_score, sure_score=stages.models["detector"].manifest.sure_score
+    )
 
 
 def sighting_record(sighting: Sighting, located: Located) -> SightingRecord:
@@ -108,6 +136,8 @@ def frame_record(result: FrameResult) -> dict[str, Any]:
         "people": [person_record(person) for person in result.people],
         "awareness": asdict(result.awareness) if result.awareness else None,
         "awareness_reason": result.awareness_reason,
+        "cues": asdict(result.cues) if result.cues else None,
+        "drone": next(map(_box_record, result.drones.xyxy, result.drones.score.tolist()), None),
     }
 
 
@@ -115,13 +145,20 @@ def rounded_s(t_s: float) -> float:
     return round(t_s, 6)
 
 
+def rounded(span: Span) -> Span:
+    return replace(span, start_s=rounded_s(span.start_s), end_s=rounded_s(span.end_s))
+
+
+def _box_record(xyxy: np.ndarray, score: float) -> dict[str, Any]:
+    return {"box": [round(value, 1) for value in xyxy.tolist()], "score": round(score, 4)}
+
+
 def person_record(person: Person) -> dict[str, Any]:
     joints = None if person.keypoints is None else person.keypoints.tolist()
-    return {
-        "box": [round(value, 1) for value in person.xyxy.tolist()],
-        "score": round(person.score, 4),
+    return _box_record(person.xyxy, person.score) | {
         "track": person.track,
         "role": person.role,
+        "flag": person.flag,
         "keypoints": joints and [[round(x, 1), round(y, 1), round(score, 3)] for x, y, score in joints],
         "depth": person.depth and round(person.depth, 3),
     }

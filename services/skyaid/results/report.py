@@ -17,7 +17,7 @@ MAX_EMBEDDED_CROPS = 2000  # about 20 MB; those ranked lower are linked from the
 
 def write_report(folder: JobFolder, result: Result, embedded_crops: int = MAX_EMBEDDED_CROPS) -> None:
     def crop_url(crop: str, rank: int) -> str:
-        if rank > embedded_crops:
+        if rank > embedded_crops or not embedded_crops:
             return quote(crop)
         return "data:image/jpeg;base64," + base64.b64encode(folder.read(crop)).decode()
 

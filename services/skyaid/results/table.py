@@ -1,31 +1,47 @@
-"""sightings.csv, for a spreadsheet."""
+"""sightings.csv and ratings.csv, for a spreadsheet."""
 
 import csv
+from collections.abc import Iterable, Sequence
 
 from skyaid.geo import notation
-from skyaid.results.folder import TABLE, JobFolder
-from skyaid.results.records import Result
+from skyaid.results.folder import RATINGS, TABLE, JobFolder
+from skyaid.results.records import Result, SightingRecord
+from skyaid.results.review import Rating
 
 COLUMNS = ("id", "score", "source", "first_s", "last_s", "best_s", "frames", "crop")
 POSITION_COLUMNS = ("lat", "lon", "error_m", "method")
 NOTATIONS = {"degrees_minutes": notation.degrees_minutes, "utm": notation.utm, "mgrs": notation.mgrs}
+FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def write_table(folder: JobFolder, result: Result) -> None:
+    header = ["rank", *COLUMNS, *POSITION_COLUMNS, *NOTATIONS, "verdict", "note"]
+    _write(folder, TABLE, header, ([rank, *_row(sighting)] for rank, sighting in enumerate(result.sightings, 1)))
+
+
+def write_ratings(folder: JobFolder, ratings: list[Rating]) -> None:
+    if ratings or folder.holds(RATINGS):
+        _write(folder, RATINGS, [*Rating.model_fields], ([*dict(rating).values()] for rating in ratings))
+
+
+def _row(sighting: SightingRecord) -> list[object]:
+    row = [getattr(sighting, column) for column in COLUMNS]
+    if position := sighting.position:
+        row += [getattr(position, column) for column in POSITION_COLUMNS]
+        row += [written(position.lat, position.lon) for written in NOTATIONS.values()]
+    else:
+        row += [""] * (len(POSITION_COLUMNS) + len(NOTATIONS))
+    return [*row, sighting.verdict, sighting.review and sighting.review.note]
+
+
+def _write(folder: JobFolder, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     # Excel reads a CSV as UTF-8 only after a byte order mark.
-    with folder.replacing(TABLE) as path, path.open("w", encoding="utf-8-sig", newline="") as file:
+    with folder.replacing(name) as path, path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(["rank", *COLUMNS, *POSITION_COLUMNS, *NOTATIONS])
-        for rank, sighting in enumerate(result.sightings, 1):
-            row = [rank, *(getattr(sighting, column) for column in COLUMNS)]
-            if position := sighting.position:
-                row += [getattr(position, column) for column in POSITION_COLUMNS]
-                row += [written(position.lat, position.lon) for written in NOTATIONS.values()]
-            else:
-                row += [""] * (len(POSITION_COLUMNS) + len(NOTATIONS))
-            writer.writerow(map(_as_text, row))
+        writer.writerow(header)
+        writer.writerows(map(_as_text, row) for row in rows)
 
 
 def _as_text(value: object) -> object:
     """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS) else value

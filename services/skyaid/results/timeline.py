@@ -10,6 +10,8 @@ from skyaid.results.records import Result, SourceRecord
 
 WIDTH = 900  # the chart's own units, and the most moments that it tells apart
 TRACES = ("perception", "comprehension", "projection")
+CUES = ("facing_patient", "facing_drone", "approaching", "kneeling", "hands_at_patient", "standing_idle")
+NOTICE_BREAK_S = 2.0
 TICK_STEPS_S = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400)
 
 
@@ -18,6 +20,14 @@ class Chart:
     source: SourceRecord
     columns: dict[int, dict[str, Any] | None] = field(default_factory=dict)  # the awareness from each x on
     reasons: Counter[str] = field(default_factory=Counter)
+    cues: Counter[str] = field(default_factory=Counter)
+    notices: dict[tuple[str, int], list[list[float]]] = field(default_factory=dict)  # a flag by track, or an advisory
+
+    def notice(self, what: str, track: int, t_s: float) -> None:
+        spans = self.notices.setdefault((what, track), [[t_s, t_s]])
+        if t_s - spans[-1][1] > NOTICE_BREAK_S:
+            spans.append([t_s, t_s])
+        spans[-1][1] = t_s
 
     def x(self, t_s: float) -> int:
         return round(WIDTH * t_s / self.source.duration_s)
@@ -59,4 +69,9 @@ def charts(result: Result, frames: Iterable[dict[str, Any]]) -> list[Chart]:
             shown = chart.columns.get(x)
             chart.columns[x] = min(filter(None, (shown, awareness)), key=lambda one: one["level"], default=None)
             chart.reasons.update([] if awareness else [frame["awareness_reason"]])
+            chart.cues.update(cue for cue in CUES if awareness and frame["cues"][cue])
+            for person in filter(lambda person: person["flag"], frame["people"]):
+                chart.notice(person["flag"], person["track"], frame["t_s"])
+            if awareness and awareness["advisory"]:
+                chart.notice(awareness["advisory"], 0, frame["t_s"])
     return list(by_source.values())

@@ -10,31 +10,43 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 
 from skyaid.detection.detector import shrunk
-from skyaid.media.chunks import plan_chunks
+from skyaid.media.chunks import choose_frames
+from skyaid.media.excerpts import pictures
 from skyaid.media.timeline import Timeline
-from skyaid.media.video import Picture, read_chunks
 from skyaid.results.drawing import Record, banner, between, draw
 from skyaid.types import Gap
 
 MAX_SIDE_PX = 1920
+CLIP_SIDE_PX, CLIP_INTERVAL_S = 1280, 1 / 14
 TICK_S = Fraction(1, 90_000)
 
 
-def write_video(path: Path, timeline: Timeline, records: Iterator[Record], gaps: list[Gap]) -> Generator[None]:
-    """Yields after each frame. `records` are this video's lines of frames.jsonl, of which there is at least one."""
+def write_video(
+    path: Path,
+    timeline: Timeline,
+    records: Iterator[Record],
+    gaps: list[Gap],
+    clip_s: tuple[float, float] | None = None,
+) -> Generator[None]:
+    """Yields after each frame. `records` are this video's lines of frames.jsonl, of which there is at least one.
+
+    A clip is smaller and quicker to make, and its clock starts at its own start.
+    """
+    shown, start_s = np.arange(len(timeline.t_s)), clip_s[0] if clip_s else 0.0
+    if clip_s:
+        first, stop = timeline.t_s.searchsorted(clip_s).clip(max=len(shown) - 1)
+        shown = first + choose_frames(timeline.t_s[first : stop + 1], CLIP_INTERVAL_S)
     before = after = next(records)
-    scale = min(MAX_SIDE_PX / max(before["width"], before["height"]), 1)
+    scale = min((CLIP_SIDE_PX if clip_s else MAX_SIDE_PX) / max(before["width"], before["height"]), 1)
     width, height = (max(2 * round(before[side] * scale / 2), 2) for side in ("width", "height"))
     with av.open(str(path.absolute()), "w", options={"movflags": "faststart"}) as container:
         rate = Fraction(len(timeline.t_s) / timeline.end_s).limit_denominator(1001)
-        stream = container.add_stream("libx264", rate, {"preset": "veryfast", "crf": "22"})
+        stream = container.add_stream("libx264", rate, {"preset": "ultrafast" if clip_s else "veryfast", "crf": "22"})
         stream.width, stream.height, stream.pix_fmt, stream.thread_type = width, height, "yuv420p", "AUTO"
         stream.codec_context.time_base = TICK_S
         stream.codec_context.colorspace, stream.codec_context.color_range = Colorspace.ITU709, ColorRange.MPEG
         last_tick = -1
-        for picture in read_chunks(timeline, plan_chunks(timeline, 0)):
-            if not isinstance(picture, Picture):
-                continue
+        for picture in pictures(timeline, shown.tolist()):
             while after["index"] < picture.index and (following := next(records, None)):
                 before, after = after, following
             rgb: np.ndarray = cv2.resize(shrunk(picture.rgb(), max(width, height)), (width, height))
@@ -45,7 +57,7 @@ def write_video(path: Path, timeline: Timeline, records: Iterator[Record], gaps:
                 banner(rgb, "Not analysed")
             frame = av.VideoFrame.from_ndarray(rgb, format="rgb24")
             frame = frame.reformat(format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
-            frame.pts = last_tick = max(round(picture.t_s / TICK_S), last_tick + 1)
+            frame.pts = last_tick = max(round((picture.t_s - start_s) / TICK_S), last_tick + 1)
             container.mux(stream.encode(frame))
             yield
         container.mux(stream.encode())

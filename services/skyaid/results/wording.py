@@ -3,9 +3,13 @@
 import math
 
 from skyaid.geo.locate import Position
+from skyaid.geo.second_look import SecondLook
 from skyaid.results.records import Result
 
 LEVEL_NAMES = ("unaware", "notices", "understands", "anticipates")
+SIMULATED = (
+    "This model has seen only simulated drills, and has not been checked against real people. Do not base care on it."
+)
 NOT_CLEARED = "No sighting does not clear an area: people who are hidden, very small or briefly in view can be missed."
 
 
@@ -25,6 +29,22 @@ def position_caveat(position: Position) -> str:
     if position.method == "aircraft":
         return f"This is the aircraft's position, not the person's, who is within {within}: {position.note}."
     return f"Within {within} (95%): {position.note}."
+
+
+def second_look(advice: SecondLook) -> str:
+    if advice.height_m is None:
+        return "Weak: look again from straight above, at a height that the pilot judges safe."
+    height = f"at {advice.height_m} m or more (datum: {advice.datum})"
+    clearance = "That clears the terrain model by 30 m, but not trees or wires that it lacks."
+    return f"Weak: look again from straight above, {height}. {clearance}"
+
+
+def ground_covered(result: Result) -> str:
+    if (searched_m2 := result.coverage.searched_m2) is None:
+        return ""
+    small_m2 = result.coverage.too_small_m2
+    small = f" On another {small_m2 / 1e4:.2f} ha, people were too small to find." if small_m2 else ""
+    return f"The analysed frames showed {searched_m2 / 1e4:.2f} ha of ground.{small}"
 
 
 def what_was_analysed(result: Result) -> str:

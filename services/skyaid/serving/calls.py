@@ -17,7 +17,7 @@ from skyaid.detection.looks import APPEARANCE_SIZE, Crop
 from skyaid.detection.merge import leads
 from skyaid.detection.stage import THUMBNAIL_PX, Observation
 from skyaid.errors import InputError, NotFoundError, OutageError, SkyaidError
-from skyaid.graph.roles import RoleState
+from skyaid.graph.stage import GraphState
 from skyaid.media.photo import decode_photo
 from skyaid.models.folders import ModelSet
 from skyaid.models.signature import signature
@@ -39,7 +39,7 @@ MAX_COORDINATE = 1e6
 NO_CROP = Crop(b"", (0, 0, 1, 1))
 TRACKING, ROLES, AWARENESS, CUES = (
     TypeAdapter[Any](cast(Any, kind | None), config=EXACT_JSON)
-    for kind in (TrackingState, RoleState, AwarenessState, Observation)
+    for kind in (TrackingState, GraphState, AwarenessState, Observation)
 )
 
 
@@ -115,24 +115,25 @@ class Calls:
         return pb.EstimatePoseResponse(people=_messages([replace(one, keypoints=joints) for one, joints in posed]))
 
     def _embed(self, request: pb.EmbedRequest) -> Message:
-        people, state = _read(request.people), _restored(ROLES, request.state, "state") or RoleState()
+        people, state = _read(request.people), _restored(ROLES, request.state, "state") or GraphState()
         if not all(one.depth and one.depth > 0 for one in people) or len({one.track for one in people}) < len(people):
             raise InputError("each person needs a track of their own, and a depth above 0.")
         graph = self._assist(given_options(request.options)).graph
         state, scene = graph(state, request.t_s, people, _detections(_read(request.drones)))
         return pb.EmbedResponse(
             state=ROLES.dump_json(state),
-            people=_messages([replace(one, role=scene.roles.get(one.track)) for one in people]),
+            people=_messages(scene.people),
             features=[] if scene.features is None else scene.features.tolist(),
             reason=scene.reason,
-            bystander=next((track for track, role in scene.roles.items() if role == "bystander"), None),
+            bystander=scene.bystander,
+            cues=asdict(scene.cues) if scene.cues else None,
         )
 
     def _assess(self, request: pb.AssessRequest) -> Message:
         features = np.array(request.features, np.float32)
         if len(features) not in (0, self._features) or not np.isfinite(features).all():
             raise InputError(f"expected no features or the {self._features} that Embed gives, got {len(features)}.")
-        state, assessed = self._assist().awareness(
+        state, assessed = self._assist(given_options(request.options)).awareness(
             _restored(AWARENESS, request.state, "state"),
             FrameInfo("", 0, request.t_s, 0, 0),
             request.bystander if request.HasField("bystander") or len(features) else None,

@@ -93,7 +93,8 @@ class DetectionReplica(StageReplica):
     def _detect(self, task: Task, outputs: Outputs, stored: int) -> None:
         source = source_of(self._storage, task.job, task.source)
         footage = self._footage(source, task.timeline, task.options.interval_s) if task.timeline else Footage(source)
-        frames = islice(replace(footage, chunks=footage.chunks[slice(*task.chunks)]).frames(), stored, None)
+        footage = replace(footage, chunks=footage.chunks[slice(*task.chunks)], person_shares=task.person_shares)
+        frames = islice(footage.frames(), stored, None)
         detect = cast(DetectionStage, self._stage(task.options))
         with closing(observed(detect, frames, self._stored, self._at_once + 1)) as found:
             for number, output in enumerate(chain(found, [Done(None)]), stored + 1):

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Protocol
 
 from skyaid.detection.stage import Observation
 from skyaid.errors import SkyaidError
+from skyaid.geo.locator import Locator
 from skyaid.pipeline.chain import End, Step
 from skyaid.results.records import SourceRecord
 from skyaid.serving.plan import Plan, Probed, Span
@@ -61,7 +63,8 @@ def probe_footage(job: Job, storage: Storage, services: Services, check: Check) 
 
 
 class StoredFeed:
-    def __init__(self, job: Job, plan: Plan, client: Any) -> None:
+    def __init__(self, job: Job, plan: Plan, client: Any, locator: Locator) -> None:
+        self._person_shares = lru_cache(1)(locator.person_shares)
         self._job, self._plan, self._board = job, plan, Board(client)
         self._queue, self._outputs = TaskQueue(client, plan.release), Outputs(client, job.id, plan.run)
         # A file that would not open has one place in the order too, with no span.
@@ -119,6 +122,7 @@ class StoredFeed:
                     timeline=probed.timeline,
                     chunks=span.chunks,
                     options=self._job.options,
+                    person_shares=self._person_shares(one.name, probed.record.duration_s),
                 )
                 self._queue.add(task, cursor.number if self._queued == cursor.task else 0)
             self._queued += 1

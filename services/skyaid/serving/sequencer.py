@@ -15,10 +15,11 @@ from skyaid.geo.locator import Locator
 from skyaid.media.addresses import check_stream_url
 from skyaid.pipeline.chain import End, Finished, Step, StreamState, step
 from skyaid.pipeline.stages import Stages
-from skyaid.results.folder import OURS
+from skyaid.results.folder import OURS, REVIEW
 from skyaid.results.ledger import Ledger
 from skyaid.results.recorder import Recorder
 from skyaid.results.records import SourceRecord, analysts_of
+from skyaid.results.review import read_review
 from skyaid.serving.feeds import Feed, StoredFeed, probe_footage
 from skyaid.serving.live import LiveFeed
 from skyaid.serving.plan import Plan, Probed
@@ -95,12 +96,12 @@ class Sequencer:
         job, stages = self._job, self._services.stages(self._job.id, self._job.options, self._check)
         plan = self._plan(stages)
         records = [probed.record for probed in plan.sources]
-        ledger = Ledger(records, plan.analysts, job.options, self._locator(plan, stack))
+        ledger = Ledger(records, plan.analysts, job.options, locator := self._locator(plan, stack))
         for segment in self._journal.segments():
             for taken in self._entered(segment, ledger):
                 ledger.enter(taken)
             self._state, self._cursor, self._segments = segment.state, segment.cursor, self._segments + 1
-        recorder, feed, cancelled = Recorder(self._folder, ledger, COMMIT_S / 2), self._feed(plan), False
+        recorder, feed, cancelled = Recorder(self._folder, ledger, COMMIT_S / 2), self._feed(plan, locator), False
         try:
             if plan.release != self._release:
                 self._hand_on()
@@ -144,6 +145,9 @@ class Sequencer:
                 # A sender that is being held back waits for the commit, so an idle feed brings it forward.
                 if time.monotonic() >= self._due or (self._pending and not steps and not self._job.drops):
                     self._commit(feed, ledger, recorder)
+                    if stages.assist and (roles := read_review(self._folder).roles) is not None:
+                        options = self._job.options.model_copy(update={"roles": roles})
+                        stages = self._services.stages(self._job.id, options, self._check)
 
     def _commit(self, feed: Feed, ledger: Ledger, recorder: Recorder) -> None:
         if self._pending:
@@ -174,7 +178,9 @@ class Sequencer:
             if plan.release == self._release or job.kind != "files":
                 return plan
             log.info("starting again under a new release", extra={"job": job.id})
-            for name in (*OURS, f"{WORK}/segments", WORK):
+            if self._folder.holds(REVIEW):  # its ids are those of the old run
+                self._folder.write_durably(f"review-of-{plan.run}.json", self._folder.read(REVIEW))
+            for name in (*OURS, REVIEW, f"{WORK}/segments", WORK):
                 self._storage.remove(job_key(job.id, name))
         sources = [Probed(record=SourceRecord(name=job.name, kind="video", duration_s=0))]
         if job.kind == "files":
@@ -183,9 +189,9 @@ class Sequencer:
         self._storage.write(key, plan.model_dump_json().encode(), once=True)
         return plan
 
-    def _feed(self, plan: Plan) -> Feed:
+    def _feed(self, plan: Plan, locator: Locator) -> Feed:
         if self._job.kind == "files":
-            return StoredFeed(self._job, plan, self._redis)
+            return StoredFeed(self._job, plan, self._redis, locator)
         if self._job.url:
             try:
                 check_stream_url(self._job.url, self._settings.stream_hosts)

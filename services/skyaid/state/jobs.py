@@ -31,6 +31,10 @@ def derived_id(*parts: str) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 
+def job_name(names: list[str]) -> str:
+    return names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "")
+
+
 def checked_id(given: str) -> str:
     if not re.fullmatch(ID_PATTERN, given):
         raise NotFoundError("no such job.")

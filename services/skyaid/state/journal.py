@@ -4,19 +4,19 @@ Writing a segment is the commit: it holds the steps since the last one, the stre
 Of two sequencers that both think they hold a job, the storage lets one write it.
 """
 
-import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from pydantic import BaseModel
 
+from skyaid.media.sources import Source
 from skyaid.pipeline.chain import FrameResult, Step, StreamState
 from skyaid.results.folder import FRAMES, JobFolder, frame_line
 from skyaid.results.records import frame_record
-from skyaid.state.jobs import WORK, job_key
+from skyaid.state.jobs import WORK, job_key, read_job, source_of
 from skyaid.state.storage import Storage
 from skyaid.types import EXACT_JSON
 
@@ -73,12 +73,17 @@ class StoredFolder(JobFolder):
     def append_frame(self, record: dict[str, Any]) -> None:
         """It is in the journal already."""
 
+    def open(self, name: str) -> BinaryIO:
+        return self._storage.open(job_key(self._id, name))
+
     def read(self, name: str) -> bytes:
         return self._storage.read(job_key(self._id, name))
 
-    def frames(self) -> Iterator[dict[str, Any]]:
-        with self._storage.open(job_key(self._id, FRAMES)) as file:
-            yield from map(json.loads, file)
+    def holds(self, name: str) -> bool:
+        return self._storage.exists(job_key(self._id, name))
+
+    def footage(self) -> dict[str, Source]:
+        return {one.name: source_of(self._storage, self._id, one) for one in read_job(self._storage, self._id).footage}
 
     def write_frames(self, records: Iterator[dict[str, Any]]) -> None:
         with self.replacing(FRAMES) as path, path.open("w", encoding="utf-8") as file:

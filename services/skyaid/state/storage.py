@@ -70,7 +70,8 @@ class Storage:
     @_faults()
     def last_change(self, folder: str) -> float:
         """Of any file in it, in Unix seconds."""
-        return max((self._fs.modified(path).timestamp() for path in self._fs.find(self._at(folder))), default=0.0)
+        files = [path for path, about in self._fs.find(self._at(folder), detail=True).items() if about["size"]]
+        return max((self._fs.modified(path).timestamp() for path in files), default=0.0)
 
     @_faults()
     def write(self, key: str, data: bytes, once: bool = False) -> None:

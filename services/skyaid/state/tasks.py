@@ -49,6 +49,7 @@ class Task(BaseModel):
     timeline: str | None  # its key in the storage
     chunks: tuple[int, int]
     options: Options
+    person_shares: tuple[float, ...]
 
 
 @dataclass(frozen=True)

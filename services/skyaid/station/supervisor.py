@@ -25,8 +25,7 @@ REMIND_S = 60
 
 
 def address_of(settings: ServerSettings) -> str:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    return f"http{'s' if settings.tls_cert else ''}://{f'[{host}]' if ':' in host else host}:{settings.port}"
+    return settings.url_at({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host))
 
 
 def serve(settings: ServerSettings, stop: Event, on_ready: Callable[[ServerSettings], None]) -> None:

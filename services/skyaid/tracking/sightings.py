@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from skyaid.detection.looks import Crop
-from skyaid.types import FrameInfo
+from skyaid.types import Array, FrameInfo
 
 SUPPORT_SETTLES_S = 2.0
 MAX_CREDIT_S = 0.5  # what one more box can add to the time seen, however long the track was lost
@@ -17,6 +17,7 @@ class View:
     box: tuple[float, float, float, float]
     score: float
     crop: Crop
+    appearance: Array
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,17 @@ from skyaid.detection.landmarks import Landmarks
 from skyaid.detection.stage import Observation
 from skyaid.tracking.botsort import NO_TRACK, Thresholds, Tracks, update
 from skyaid.tracking.motion import camera_motion
+from skyaid.tracking.returns import Departure, welcome_back
 from skyaid.tracking.sightings import Sighting, View
 
 
 @dataclass(frozen=True)
 class TrackingState:
     tracks: Tracks = field(default_factory=Tracks)
-    sightings: dict[int, Sighting] = field(default_factory=dict)  # of the live tracks
+    sightings: dict[int, Sighting] = field(default_factory=dict)  # of the live tracks, and of the departed
     landmarks: Landmarks | None = None
     t_s: float = 0.0
+    departed: dict[int, Departure] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,8 @@ class Tracked:
 
 
 class TrackingStage:
-    def __init__(self, thresholds: Thresholds) -> None:
-        self._thresholds = thresholds
+    def __init__(self, thresholds: Thresholds, remember_s: float = 0) -> None:
+        self._thresholds, self._remember_s = thresholds, remember_s
 
     def __call__(self, state: TrackingState, seen: Observation) -> tuple[TrackingState, Tracked]:
         motion = None
@@ -38,12 +40,15 @@ class TrackingStage:
                 motion = np.diag([*np.divide(seen.landmarks.frame_wh, state.landmarks.frame_wh), 1])
         dt_s = seen.frame.t_s - state.t_s
         tracks, ids = update(state.tracks, seen.people, seen.appearance, dt_s, motion, self._thresholds)
+        departed = state.departed
+        if self._remember_s:
+            departed, tracks, ids = welcome_back(departed, state.tracks, tracks, ids, seen.frame.t_s, self._remember_s)
 
         rows, sightings = np.flatnonzero(ids != NO_TRACK), dict(state.sightings)
         for row, track in zip(rows.tolist(), ids[rows].tolist(), strict=True):
-            view = View(
-                seen.frame, tuple(seen.people.xyxy[row].tolist()), float(seen.people.score[row]), seen.crops[row]
-            )
+            box, score = tuple(seen.people.xyxy[row].tolist()), float(seen.people.score[row])
+            view = View(seen.frame, box, score, seen.crops[row], seen.appearance[row].copy())
             sightings[track] = sightings[track].extended(view) if track in sightings else Sighting.start(track, view)
-        finished = [sightings.pop(track) for track in sorted(sightings.keys() - set(tracks.ids.tolist()))]
-        return TrackingState(tracks, sightings, seen.landmarks, seen.frame.t_s), Tracked(rows, ids[rows], finished)
+        finished = [sightings.pop(track) for track in sorted(sightings.keys() - {*tracks.ids.tolist(), *departed})]
+        state = TrackingState(tracks, sightings, seen.landmarks, seen.frame.t_s, departed)
+        return state, Tracked(rows, ids[rows], finished)

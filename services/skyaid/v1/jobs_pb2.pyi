@@ -86,18 +86,22 @@ class Source(_message.Message):
     def __init__(self, name: _Optional[str] = ..., kind: _Optional[str] = ..., duration_s: _Optional[float] = ..., frames_analysed: _Optional[int] = ..., video: _Optional[str] = ...) -> None: ...
 
 class Coverage(_message.Message):
-    __slots__ = ("duration_s", "analysed_s", "interval_s", "frames_analysed", "gaps")
+    __slots__ = ("duration_s", "analysed_s", "interval_s", "frames_analysed", "gaps", "searched_m2", "too_small_m2")
     DURATION_S_FIELD_NUMBER: _ClassVar[int]
     ANALYSED_S_FIELD_NUMBER: _ClassVar[int]
     INTERVAL_S_FIELD_NUMBER: _ClassVar[int]
     FRAMES_ANALYSED_FIELD_NUMBER: _ClassVar[int]
     GAPS_FIELD_NUMBER: _ClassVar[int]
+    SEARCHED_M2_FIELD_NUMBER: _ClassVar[int]
+    TOO_SMALL_M2_FIELD_NUMBER: _ClassVar[int]
     duration_s: float
     analysed_s: float
     interval_s: float
     frames_analysed: int
     gaps: _containers.RepeatedCompositeFieldContainer[Gap]
-    def __init__(self, duration_s: _Optional[float] = ..., analysed_s: _Optional[float] = ..., interval_s: _Optional[float] = ..., frames_analysed: _Optional[int] = ..., gaps: _Optional[_Iterable[_Union[Gap, _Mapping]]] = ...) -> None: ...
+    searched_m2: float
+    too_small_m2: float
+    def __init__(self, duration_s: _Optional[float] = ..., analysed_s: _Optional[float] = ..., interval_s: _Optional[float] = ..., frames_analysed: _Optional[int] = ..., gaps: _Optional[_Iterable[_Union[Gap, _Mapping]]] = ..., searched_m2: _Optional[float] = ..., too_small_m2: _Optional[float] = ...) -> None: ...
 
 class Gap(_message.Message):
     __slots__ = ("source", "start_s", "end_s", "reason")
@@ -112,7 +116,7 @@ class Gap(_message.Message):
     def __init__(self, source: _Optional[str] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Sighting(_message.Message):
-    __slots__ = ("id", "score", "source", "first_s", "last_s", "frames", "best_index", "best_s", "box", "crop", "crop_box", "position", "position_reason")
+    __slots__ = ("id", "score", "source", "first_s", "last_s", "frames", "best_index", "best_s", "box", "crop", "crop_box", "position", "position_reason", "review", "second_look", "also")
     ID_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
@@ -126,6 +130,9 @@ class Sighting(_message.Message):
     CROP_BOX_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     POSITION_REASON_FIELD_NUMBER: _ClassVar[int]
+    REVIEW_FIELD_NUMBER: _ClassVar[int]
+    SECOND_LOOK_FIELD_NUMBER: _ClassVar[int]
+    ALSO_FIELD_NUMBER: _ClassVar[int]
     id: int
     score: float
     source: str
@@ -139,7 +146,30 @@ class Sighting(_message.Message):
     crop_box: _containers.RepeatedScalarFieldContainer[float]
     position: Position
     position_reason: str
-    def __init__(self, id: _Optional[int] = ..., score: _Optional[float] = ..., source: _Optional[str] = ..., first_s: _Optional[float] = ..., last_s: _Optional[float] = ..., frames: _Optional[int] = ..., best_index: _Optional[int] = ..., best_s: _Optional[float] = ..., box: _Optional[_Iterable[float]] = ..., crop: _Optional[str] = ..., crop_box: _Optional[_Iterable[float]] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., position_reason: _Optional[str] = ...) -> None: ...
+    review: Decision
+    second_look: SecondLook
+    also: _containers.RepeatedCompositeFieldContainer[Sighting]
+    def __init__(self, id: _Optional[int] = ..., score: _Optional[float] = ..., source: _Optional[str] = ..., first_s: _Optional[float] = ..., last_s: _Optional[float] = ..., frames: _Optional[int] = ..., best_index: _Optional[int] = ..., best_s: _Optional[float] = ..., box: _Optional[_Iterable[float]] = ..., crop: _Optional[str] = ..., crop_box: _Optional[_Iterable[float]] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., position_reason: _Optional[str] = ..., review: _Optional[_Union[Decision, _Mapping]] = ..., second_look: _Optional[_Union[SecondLook, _Mapping]] = ..., also: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ...) -> None: ...
+
+class Decision(_message.Message):
+    __slots__ = ("verdict", "note")
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    verdict: str
+    note: str
+    def __init__(self, verdict: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+
+class SecondLook(_message.Message):
+    __slots__ = ("lat", "lon", "height_m", "datum")
+    LAT_FIELD_NUMBER: _ClassVar[int]
+    LON_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_M_FIELD_NUMBER: _ClassVar[int]
+    DATUM_FIELD_NUMBER: _ClassVar[int]
+    lat: float
+    lon: float
+    height_m: int
+    datum: str
+    def __init__(self, lat: _Optional[float] = ..., lon: _Optional[float] = ..., height_m: _Optional[int] = ..., datum: _Optional[str] = ...) -> None: ...
 
 class Position(_message.Message):
     __slots__ = ("lat", "lon", "error_m", "method", "note")
@@ -318,6 +348,18 @@ class ListFramesResponse(_message.Message):
     FRAME_FIELD_NUMBER: _ClassVar[int]
     frame: _types_pb2.Frame
     def __init__(self, frame: _Optional[_Union[_types_pb2.Frame, _Mapping]] = ...) -> None: ...
+
+class SetRolesRequest(_message.Message):
+    __slots__ = ("id", "roles")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    ROLES_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    roles: str
+    def __init__(self, id: _Optional[str] = ..., roles: _Optional[str] = ...) -> None: ...
+
+class SetRolesResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
 
 class ReadFileRequest(_message.Message):
     __slots__ = ("id", "name")

@@ -85,6 +85,11 @@ class JobServiceStub:
                 request_serializer=skyaid_dot_v1_dot_jobs__pb2.ListFramesRequest.SerializeToString,
                 response_deserializer=skyaid_dot_v1_dot_jobs__pb2.ListFramesResponse.FromString,
                 _registered_method=True)
+        self.SetRoles = channel.unary_unary(
+                '/skyaid.v1.JobService/SetRoles',
+                request_serializer=skyaid_dot_v1_dot_jobs__pb2.SetRolesRequest.SerializeToString,
+                response_deserializer=skyaid_dot_v1_dot_jobs__pb2.SetRolesResponse.FromString,
+                _registered_method=True)
         self.ReadFile = channel.unary_stream(
                 '/skyaid.v1.JobService/ReadFile',
                 request_serializer=skyaid_dot_v1_dot_jobs__pb2.ReadFileRequest.SerializeToString,
@@ -163,6 +168,13 @@ class JobServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SetRoles(self, request, context):
+        """Of a job that has ended, all frames are assessed again. A live job follows them from now on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReadFile(self, request, context):
         """A crop, the report or an export.
         """
@@ -222,6 +234,11 @@ def add_JobServiceServicer_to_server(servicer, server):
                     servicer.ListFrames,
                     request_deserializer=skyaid_dot_v1_dot_jobs__pb2.ListFramesRequest.FromString,
                     response_serializer=skyaid_dot_v1_dot_jobs__pb2.ListFramesResponse.SerializeToString,
+            ),
+            'SetRoles': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetRoles,
+                    request_deserializer=skyaid_dot_v1_dot_jobs__pb2.SetRolesRequest.FromString,
+                    response_serializer=skyaid_dot_v1_dot_jobs__pb2.SetRolesResponse.SerializeToString,
             ),
             'ReadFile': grpc.unary_stream_rpc_method_handler(
                     servicer.ReadFile,
@@ -500,6 +517,33 @@ class JobService:
             '/skyaid.v1.JobService/ListFrames',
             skyaid_dot_v1_dot_jobs__pb2.ListFramesRequest.SerializeToString,
             skyaid_dot_v1_dot_jobs__pb2.ListFramesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetRoles(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skyaid.v1.JobService/SetRoles',
+            skyaid_dot_v1_dot_jobs__pb2.SetRolesRequest.SerializeToString,
+            skyaid_dot_v1_dot_jobs__pb2.SetRolesResponse.FromString,
             options,
             channel_credentials,
             insecure,

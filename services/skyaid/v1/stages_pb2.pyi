@@ -96,30 +96,34 @@ class EmbedRequest(_message.Message):
     def __init__(self, state: _Optional[bytes] = ..., t_s: _Optional[float] = ..., people: _Optional[_Iterable[_Union[_types_pb2.Person, _Mapping]]] = ..., drones: _Optional[_Iterable[_Union[_types_pb2.Person, _Mapping]]] = ..., options: _Optional[_Union[_types_pb2.Options, _Mapping]] = ...) -> None: ...
 
 class EmbedResponse(_message.Message):
-    __slots__ = ("state", "people", "features", "reason", "bystander")
+    __slots__ = ("state", "people", "features", "reason", "bystander", "cues")
     STATE_FIELD_NUMBER: _ClassVar[int]
     PEOPLE_FIELD_NUMBER: _ClassVar[int]
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     BYSTANDER_FIELD_NUMBER: _ClassVar[int]
+    CUES_FIELD_NUMBER: _ClassVar[int]
     state: bytes
     people: _containers.RepeatedCompositeFieldContainer[_types_pb2.Person]
     features: _containers.RepeatedScalarFieldContainer[float]
     reason: str
     bystander: int
-    def __init__(self, state: _Optional[bytes] = ..., people: _Optional[_Iterable[_Union[_types_pb2.Person, _Mapping]]] = ..., features: _Optional[_Iterable[float]] = ..., reason: _Optional[str] = ..., bystander: _Optional[int] = ...) -> None: ...
+    cues: _types_pb2.Cues
+    def __init__(self, state: _Optional[bytes] = ..., people: _Optional[_Iterable[_Union[_types_pb2.Person, _Mapping]]] = ..., features: _Optional[_Iterable[float]] = ..., reason: _Optional[str] = ..., bystander: _Optional[int] = ..., cues: _Optional[_Union[_types_pb2.Cues, _Mapping]] = ...) -> None: ...
 
 class AssessRequest(_message.Message):
-    __slots__ = ("state", "t_s", "features", "bystander")
+    __slots__ = ("state", "t_s", "features", "bystander", "options")
     STATE_FIELD_NUMBER: _ClassVar[int]
     T_S_FIELD_NUMBER: _ClassVar[int]
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     BYSTANDER_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
     state: bytes
     t_s: float
     features: _containers.RepeatedScalarFieldContainer[float]
     bystander: int
-    def __init__(self, state: _Optional[bytes] = ..., t_s: _Optional[float] = ..., features: _Optional[_Iterable[float]] = ..., bystander: _Optional[int] = ...) -> None: ...
+    options: _types_pb2.Options
+    def __init__(self, state: _Optional[bytes] = ..., t_s: _Optional[float] = ..., features: _Optional[_Iterable[float]] = ..., bystander: _Optional[int] = ..., options: _Optional[_Union[_types_pb2.Options, _Mapping]] = ...) -> None: ...
 
 class AssessResponse(_message.Message):
     __slots__ = ("state", "awareness", "events")

@@ -12,8 +12,8 @@ from pydantic import BaseModel
 
 from skyaid import __version__
 from skyaid.errors import InputError
-from skyaid.gateway.door import Door
-from skyaid.gateway.rest import detect, health, jobs, submit, uploads
+from skyaid.gateway.door import Door, ReviewDoor
+from skyaid.gateway.rest import console, detect, health, jobs, results, review, submit, uploads
 from skyaid.gateway.rest.guard import Guard, error_response
 
 THREADS = 128
@@ -38,14 +38,17 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def rest_app(door: Door) -> FastAPI:
+def rest_app(door: ReviewDoor) -> FastAPI:
     # The pages of documentation are off, since they load scripts from other hosts.
     app = FastAPI(title="skyaid", version=__version__, docs_url=None, redoc_url=None, lifespan=_lifespan)
     app.state.door = door
     app.add_middleware(Guard, door=door)
     app.add_exception_handler(RequestValidationError, _invalid)
-    app.include_router(health.unguarded)
-    for router in (submit.router, jobs.router, uploads.router, detect.router, health.router):
+    routers = [results.router, review.router, console.router]
+    if isinstance(door, Door):
+        app.include_router(health.unguarded)
+        routers = [submit.router, *routers, jobs.router, uploads.router, detect.router, health.router]
+    for router in routers:
         app.include_router(router, dependencies=[Depends(HTTPBearer(auto_error=False))], responses=PROBLEMS)
     return app
 

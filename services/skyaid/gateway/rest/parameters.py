@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Header, Request
 
-from skyaid.gateway.door import Door
+from skyaid.gateway.door import Door, ReviewDoor
 
 
 async def _door(request: Request) -> Door:
@@ -12,5 +12,6 @@ async def _door(request: Request) -> Door:
     return door
 
 
+AnyDoor = Annotated[ReviewDoor, Depends(_door)]
 TheDoor = Annotated[Door, Depends(_door)]
 IdempotencyKey = Annotated[str | None, Header(description="A retry with the same key makes no second one.")]

@@ -1,6 +1,5 @@
 """JobService."""
 
-import json
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -16,7 +15,6 @@ from skyaid.gateway.door import Door
 from skyaid.gateway.exchange import Exchange
 from skyaid.gateway.submission import Submission
 from skyaid.gateway.watch import Watch
-from skyaid.results.folder import RESULT
 from skyaid.state.jobs import STATUSES, Job, Status, Summary
 from skyaid.v1 import jobs_pb2 as pb
 from skyaid.v1.records import frame_message, given_options, message_of
@@ -103,14 +101,18 @@ class JobService:
         return pb.DeleteJobResponse()
 
     def GetResult(self, request: pb.GetResultRequest, _: Any) -> pb.GetResultResponse:
-        with self._desk.file(request.id, RESULT) as file:
-            return pb.GetResultResponse(result=message_of(pb.Result, json.load(file)))
+        result = self._door.reviewing.result(request.id)
+        return pb.GetResultResponse(result=message_of(pb.Result, result.model_dump(mode="json")))
+
+    def SetRoles(self, request: pb.SetRolesRequest, _: Any) -> pb.SetRolesResponse:
+        self._door.reviewing.name_roles(request.id, request.roles)
+        return pb.SetRolesResponse()
 
     def ListFrames(self, request: pb.ListFramesRequest, _: Any) -> Iterator[pb.ListFramesResponse]:
         for record in self._desk.frames(request.id):
             yield pb.ListFramesResponse(frame=frame_message(record))
 
     def ReadFile(self, request: pb.ReadFileRequest, _: Any) -> Iterator[pb.ReadFileResponse]:
-        with self._desk.file(request.id, request.name) as file:
+        with self._door.reviewing.file(request.id, request.name) as file:
             for data in iter(partial(file.read, PIECE_BYTES), b""):
                 yield pb.ReadFileResponse(data=data)

@@ -81,7 +81,7 @@ class _Guard(grpc.ServerInterceptor):
         if details.method.startswith(f"/{health.SERVICE_NAME}/"):
             return handler
         try:
-            self._door.check(dict(details.invocation_metadata).get("authorization", ""))
+            self._door.access.check(dict(details.invocation_metadata).get("authorization", ""))
         except TokenError as error:  # as a stream, so that no message is read first
             return grpc.stream_stream_rpc_method_handler(partial(_refuse, str(error)))
         if handler is None:

@@ -1,0 +1,63 @@
+"""The console's page, and what only it asks for."""
+
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Response
+from fastapi import Path as PathParameter
+from starlette.responses import FileResponse
+
+from skyaid.errors import NotFoundError
+from skyaid.gateway.door import Door
+from skyaid.gateway.rest.parameters import AnyDoor
+from skyaid.geo import notation
+from skyaid.media.sources import PHOTO_SUFFIXES, RAW_SUFFIXES, VIDEO_SUFFIXES
+from skyaid.results import wording
+
+router = APIRouter(include_in_schema=False)
+
+FOLDER = Path(__file__).parents[1] / "console"
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
+TileNumber = Annotated[int, PathParameter(ge=0, lt=2**30)]
+
+
+@router.get("/")
+async def page() -> Response:
+    return FileResponse(FOLDER / "index.html")
+
+
+@router.get("/console/about")
+async def about(door: AnyDoor) -> dict[str, object]:
+    tiles = door.tiles and {"max_zoom": door.tiles.max_zoom, "credit": door.tiles.credit}
+    words = {"not_cleared": wording.NOT_CLEARED, "levels": wording.LEVEL_NAMES, "simulated": wording.SIMULATED}
+    suffixes = {"photo": PHOTO_SUFFIXES, "video": VIDEO_SUFFIXES, "raw": RAW_SUFFIXES}
+    return {"platform": isinstance(door, Door), "tiles": tiles, "suffixes": suffixes, **words}
+
+
+@router.get("/console/jobs/{id}/words")
+def words(door: AnyDoor, id: str, sighting: int | None = None) -> list[str]:
+    """What the report says of the job, or of one sighting's position."""
+    result = door.reviewing.result(id)
+    if (found := next((one for one in result.sightings if one.id == sighting), None)) is None:
+        return [wording.what_was_analysed(result), wording.ground_covered(result)]
+    if (position := found.position) is None:
+        return [f"No position: {found.position_reason}"]
+    advice = [wording.second_look(found.second_look)] if found.second_look else []
+    return [*notation.all_notations(position.lat, position.lon), wording.position_caveat(position), *advice]
+
+
+@router.get("/console/tiles/{zoom}/{x}/{y}")
+def tile(door: AnyDoor, zoom: Annotated[int, PathParameter(ge=0, le=30)], x: TileNumber, y: TileNumber) -> Response:
+    if door.tiles is None:
+        raise NotFoundError("the server has no map. Give it --tiles.")
+    return Response(
+        door.tiles.tile(zoom, x, y), media_type="image/png", headers={"Cache-Control": "private, max-age=600"}
+    )
+
+
+@router.get("/console/{name}")
+async def asset(name: str) -> Response:
+    for path in FOLDER.iterdir():
+        if path.name == name and path.suffix in MEDIA_TYPES:
+            return FileResponse(path, media_type=MEDIA_TYPES[path.suffix])
+    raise NotFoundError("no such file.")

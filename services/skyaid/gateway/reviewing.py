@@ -1,0 +1,145 @@
+"""Takes people's decisions into a job's folder, and keeps its exports true to them."""
+
+import logging
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BytesIO
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from skyaid.errors import ConflictError, NotFoundError, OutputError, SkyaidError
+from skyaid.gateway.shelf import Shelf
+from skyaid.models.folders import read_models
+from skyaid.results.folder import CROPS, RESULT, JobFolder
+from skyaid.results.publish import EXPORTS, publish
+from skyaid.results.records import Decision, Result
+from skyaid.results.replay import check_replayable, with_roles
+from skyaid.results.review import Rating, Review, read_review, reviewed, write_review
+from skyaid.settings import Options
+from skyaid.state.jobs import OPEN
+from skyaid.v1.records import options_over
+
+log = logging.getLogger(__name__)
+
+QUIET_S = 3.0  # the exports are written again once decisions pause for this long, or when one is asked for
+
+
+class Reviewing:
+    def __init__(self, shelf: Shelf, models: str | None) -> None:
+        self._shelf, self._models = shelf, models
+        self._due: dict[str, threading.Timer] = {}
+        self._publishing = threading.Lock()
+
+    def review(self, job_id: str) -> Review:
+        self._shelf.summary(job_id)
+        return read_review(self._shelf.folder(job_id))
+
+    def result(self, job_id: str) -> Result:
+        with self._shelf.file(job_id, RESULT) as file:
+            return reviewed(Result.model_validate_json(file.read()), self.review(job_id))
+
+    def file(self, job_id: str, name: str) -> BinaryIO:
+        if name == RESULT:
+            return BytesIO(self.result(job_id).model_dump_json(indent=1).encode())
+        if name in EXPORTS and self._shelf.summary(job_id).status in OPEN:
+            EXPORTS[name](snapshot := _Snapshot(self._shelf, job_id, name), self.result(job_id))
+            return BytesIO(snapshot.written)
+        if not name.startswith(CROPS):
+            self.refresh(job_id)
+        return self._shelf.file(job_id, name)
+
+    def decide(self, job_id: str, sighting_id: int, decision: Decision) -> None:
+        if not (sighting := next((one for one in self.result(job_id).sightings if one.id == sighting_id), None)):
+            raise NotFoundError(
+                "the job has no such sighting. It may have been joined to another: read the result again."
+            )
+        with self._changing(job_id) as review:
+            for view in (sighting, *sighting.also):
+                review.sightings.pop(view.id, None)
+            if decision != Decision():
+                review.sightings[sighting_id] = decision
+
+    def rate(self, job_id: str, ratings: list[Rating], revision: int) -> None:
+        sources = {source.name for source in self.result(job_id).sources}
+        if unknown := next((rating.video for rating in ratings if rating.video not in sources), None):
+            raise NotFoundError(f"{unknown}: the job has no such video.")
+        with self._changing(job_id) as review:
+            if review.revision != revision:
+                raise ConflictError("someone else has changed the review meanwhile. Try again.")
+            review.ratings = ratings
+
+    def name_roles(self, job_id: str, roles: str) -> None:
+        roles, summary = options_over(Options(), {"roles": roles}).roles, self._shelf.summary(job_id)
+        if summary.status in OPEN and summary.kind == "files":
+            raise ConflictError("the job is still running. Name its roles once it has ended.")
+        check_replayable(self.result(job_id), read_models(self._models))
+        with self._changing(job_id) as review:
+            review.roles = roles
+        self.refresh(job_id)
+
+    def refresh(self, job_id: str) -> None:
+        if self._shelf.summary(job_id).status in OPEN or not (folder := self._shelf.folder(job_id)).holds(RESULT):
+            return
+        with self._publishing, _writing():
+            if (review := read_review(folder)).revision and (
+                result := folder.result()
+            ).review_revision != review.revision:
+                if review.roles not in (None, result.roles):
+                    result = with_roles(folder, result, read_models(self._models), str(review.roles))
+                publish(folder, result)
+
+    def close(self) -> None:
+        for job_id, timer in list(self._due.items()):
+            timer.cancel()
+            self._refresh_quietly(job_id)
+
+    @contextmanager
+    def _changing(self, job_id: str) -> Iterator[Review]:
+        with self._shelf.editing(job_id), _writing():
+            yield (review := self.review(job_id))
+            review.revision += 1
+            write_review(self._shelf.folder(job_id), review)
+            if earlier := self._due.get(job_id):
+                earlier.cancel()
+            self._due[job_id] = timer = threading.Timer(QUIET_S, self._refresh_quietly, [job_id])
+            timer.start()
+
+    def _refresh_quietly(self, job_id: str) -> None:
+        self._due.pop(job_id, None)
+        try:
+            with suppress(NotFoundError):
+                self.refresh(job_id)
+        except SkyaidError as error:
+            log.warning(f"the exports do not show the review yet: {error}", extra={"job": job_id})
+
+
+class _Snapshot(JobFolder):
+    """Reads a running job, and keeps one export in memory, so that a position is handed on before the job ends."""
+
+    def __init__(self, shelf: Shelf, job_id: str, name: str) -> None:
+        self._shelf, self._id, self._name, self.written = shelf, job_id, name, b""
+
+    def open(self, name: str) -> BinaryIO:
+        return self._shelf.folder(self._id).open(name)
+
+    def holds(self, name: str) -> bool:
+        return self._shelf.folder(self._id).holds(name)
+
+    def frames(self) -> Iterator[dict[str, Any]]:
+        return self._shelf.frames(self._id)
+
+    @contextmanager
+    def replacing(self, name: str) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory() as scratch:
+            yield (draft := Path(scratch) / "draft")
+            self.written = draft.read_bytes() if name == self._name else self.written
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(f"the job's folder cannot be written ({error.strerror}).") from error

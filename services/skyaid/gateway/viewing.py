@@ -1,0 +1,66 @@
+"""Pictures and clips of a job's footage. Only footage that detection has decoded before is opened here."""
+
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Callable
+from itertools import dropwhile, takewhile
+from pathlib import Path
+
+import numpy as np
+
+from skyaid.errors import NotFoundError
+from skyaid.gateway.reviewing import Reviewing
+from skyaid.gateway.shelf import Shelf
+from skyaid.media.excerpts import Excerpts
+from skyaid.media.sources import Source
+from skyaid.results.labels import as_jpeg, write_labels
+from skyaid.results.video import write_video
+
+AT_ONCE = 2
+MARGIN_S = 1.0
+
+
+class Viewing:
+    def __init__(self, shelf: Shelf, reviewing: Reviewing) -> None:
+        self._shelf, self._reviewing = shelf, reviewing
+        self._excerpts, self._turn = Excerpts(), threading.Semaphore(AT_ONCE)
+
+    def picture(self, job_id: str, name: str, index: int) -> bytes:
+        with self._turn:
+            return as_jpeg(self._excerpts.picture(self._source(job_id, name), index), 90)
+
+    def clip(self, job_id: str, name: str, start_s: float, end_s: float, blind: bool) -> bytes:
+        """With the results drawn on; `blind`, for a rater, leaves awareness off."""
+        source, gaps = self._source(job_id, name), self._reviewing.result(job_id).coverage.gaps
+        frames = dropwhile(
+            lambda one: one["source"] != name or one["t_s"] < start_s - MARGIN_S, self._shelf.frames(job_id)
+        )
+        records = list(takewhile(lambda one: one["source"] == name and one["t_s"] <= end_s + MARGIN_S, frames))
+        records = [one | {"awareness": None, "awareness_reason": None} for one in records] if blind else records
+        if source.is_photo or not records:
+            raise NotFoundError(f"{name}: no video was analysed at that time.")
+        with self._turn, tempfile.TemporaryDirectory() as folder:
+            path, timeline = Path(folder) / "clip.mp4", self._excerpts.timeline(source)
+            deque(
+                write_video(
+                    path, timeline, iter(records), [gap for gap in gaps if gap.source == name], (start_s, end_s)
+                ),
+                0,
+            )
+            return path.read_bytes()
+
+    def labels(self, job_id: str, write: Callable[[str, bytes], object]) -> int:
+        def picture(name: str, index: int) -> np.ndarray:
+            return self._excerpts.picture(self._source(job_id, name), index)
+
+        with self._turn:
+            return write_labels(self._shelf.frames(job_id), self._reviewing.result(job_id), picture, write)
+
+    def _source(self, job_id: str, name: str) -> Source:
+        if not any(one.name == name and one.frames_analysed for one in self._reviewing.result(job_id).sources):
+            raise NotFoundError("the job has analysed no footage of this name.")
+        if (source := self._shelf.footage(job_id).get(name)) is None or not source.path.is_file():
+            is_live = self._shelf.summary(job_id).kind != "files"
+            raise NotFoundError("a live job keeps no footage." if is_live else f"{name} has moved. Give --footage.")
+        return source
