@@ -28,7 +28,8 @@ lint: .venv/installed-for-tests
 	$(BIN)/lint-imports
 
 bench: .venv/installed-for-tests
-	$(INSTALL) --no-deps sahi
+	$(INSTALL) lap fire
+	$(INSTALL) --no-deps sahi==0.12.8  # it asks for an OpenCV that collides with the headless one
 	-$(MAKE) --keep-going tools
 	$(BIN)/python -m loadtests.bench $(ARGS)
 

@@ -25,7 +25,7 @@ def or_skip():
 
 
 def analysed(inputs, out, **settings):
-    analyze(inputs, out, Settings(models="starter", **settings))
+    analyze(inputs, out, Settings(**{"models": "starter"} | settings))
     return result_in(out), frames_in(out)
 
 

@@ -26,8 +26,8 @@ def test_a_short_history_repeats_its_first_frame():
     assert window_at(7.5, np.array([7, 7.5]), np.array([[1.0], [2.0]]), 4, 2.0)[:, 0].tolist() == [1, 1, 1, 2]
 
 
-def test_an_event_ends_where_the_level_returns_to_zero_but_not_at_a_blip():
-    levels = np.repeat([0, 1, 3, 0, 3, 0, 2], [5, 5, 10, 1, 9, 10, 10])
+def test_an_event_ends_where_the_level_returns_to_zero_but_not_at_a_blip_or_before_it_was_understood():
+    levels = np.repeat([1, 0, 3, 0, 3, 0, 2], [5, 5, 10, 1, 9, 10, 10])
     t_s = np.arange(len(levels)) / 5
     event, closed = Event("a", 0, 0, 0, "simulation"), []
     for n in range(len(levels)):
@@ -40,7 +40,7 @@ def test_an_event_ends_where_the_level_returns_to_zero_but_not_at_a_blip():
 
 @pytest.mark.parametrize(("t_s", "bystander", "restarts"), [(1.4, 7, False), (1.4, 8, True), (5.0, 7, True)])
 def test_a_break_or_another_bystander_starts_afresh(assist_stages, t_s, bystander, restarts):
-    stage, state, features = assist_stages.assist.awareness, None, np.zeros(89, np.float32)
+    stage, state, features = assist_stages.assist.awareness, None, np.zeros(121, np.float32)
     for n in range(6):
         state, _ = stage(state, FrameInfo("a", n, n / 5, 9, 9), 7, features)
     state, absent = stage(state, FrameInfo("a", 6, 1.2, 9, 9), None, None)

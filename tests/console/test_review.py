@@ -76,7 +76,7 @@ def test_review_by_touch_over_a_map_becomes_labels_and_is_never_overwritten(sear
     assert sample.xyxy[~sample.ignore].tolist() == [pytest.approx(result_in(out)["sightings"][0]["box"], abs=0.1)]
     assert sample.ignore.sum() == 1
     again = skyaid("analyze", searched.parent / "a.jpg", "--out", out, "--overwrite")
-    assert (again.returncode, "review.json" in again.stderr) == (2, True)
+    assert (again.returncode, "holds a review" in again.stderr) == (2, True)
 
 
 def test_a_scene_is_played_rated_and_given_other_roles(first_aid, tmp_path):

@@ -12,8 +12,8 @@ from PIL import Image
 from typer.testing import CliRunner
 from ultralytics import YOLO
 
-from checkpoints import pictures, yolo_checkpoint
 from jobs import frames_in, skyaid
+from loadtests.checkpoints import depth_checkpoint, pictures, yolo_checkpoint
 from sample import scenes
 from sample.people import CACHE as PHOTO
 from skyaid.boxes import iou
@@ -32,38 +32,6 @@ SCENE = next(scenes.first_aid(1, (640, 480)))
 
 def command(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
-
-
-def depth_checkpoint(folder, kind):
-    torch.manual_seed(0)
-    if kind == "dpt":
-        config = transformers.DPTConfig(
-            hidden_size=64,
-            num_hidden_layers=4,
-            num_attention_heads=2,
-            intermediate_size=128,
-            backbone_out_indices=[0, 1, 2, 3],
-            fusion_hidden_size=32,
-            neck_hidden_sizes=[16, 32, 64, 64],
-        )
-        processor = transformers.DPTImageProcessor()
-    else:
-        config = transformers.DepthAnythingConfig()  # V2 Small's architecture
-        processor = transformers.DPTImageProcessor(
-            size={"height": 518, "width": 518},
-            keep_aspect_ratio=True,
-            ensure_multiple_of=14,
-            image_mean=[0.485, 0.456, 0.406],
-            image_std=[0.229, 0.224, 0.225],
-        )
-    network = transformers.AutoModelForDepthEstimation.from_config(config)
-    for module in network.modules():  # the library's own initial weights give a map of zeros
-        if isinstance(module, torch.nn.Conv2d):
-            torch.nn.init.kaiming_normal_(module.weight)
-    [module for module in network.head.modules() if isinstance(module, torch.nn.Conv2d)][-1].weight.data.abs_()
-    network.save_pretrained(folder)
-    processor.save_pretrained(folder)
-    return str(folder)
 
 
 @pytest.fixture(scope="module")

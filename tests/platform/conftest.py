@@ -3,7 +3,7 @@ import io
 import pytest
 from PIL import Image
 
-from loadtests.bench import repeated
+from loadtests.bench.footage import repeated
 from loadtests.servers import program
 from loadtests.station import Station
 from sample import scenes

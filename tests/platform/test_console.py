@@ -24,7 +24,7 @@ def test_upload_review_by_keyboard_reload_and_export(station, fly_over, tmp_path
 
         page.reload()
         expect(page.locator(".row .verdict")).to_have_text(["confirmed", "rejected", ""])
-        expect(page.locator(".row").first).to_contain_text(MARKUP)
+        expect(page.locator(".row p").nth(1)).to_have_text(MARKUP)
         page.keyboard.press("v")
         page.locator(".footage video").wait_for()
         assert page.locator(".footage video").evaluate("async (v) => (await v.play(), v.videoWidth)") == 640

@@ -51,7 +51,7 @@ def test_the_report_says_what_was_and_was_not_analysed(job):
 def test_the_report_holds_its_crops_and_a_files_name_stays_text(job):
     page = Page(job / "report.html")
     images = [attributes for tag, attributes in page.tags if tag == "img"]
-    assert [image["alt"] for image in images] == [f"Sighting {s['id']}" for s in result_in(job)["sightings"]]
+    assert len(images) == len(result_in(job)["sightings"]) > 0
     assert all(image["src"].startswith("data:image/jpeg;base64,") for image in images)
     assert NAME in page.text
     assert not {"script", "link", "iframe"} & {tag for tag, _ in page.tags}

@@ -12,8 +12,8 @@ import pytest
 import torch
 from PIL import Image
 
-from checkpoints import yolo_checkpoint
 from jobs import frames_in, train
+from loadtests.checkpoints import yolo_checkpoint
 from sample.people import place
 from sample.scenes import meadow
 from skyaid.detection.detector import Detector

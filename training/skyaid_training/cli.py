@@ -14,6 +14,7 @@ from skyaid.media.photo import read_photo
 from skyaid.media.sources import Source
 from skyaid.models.folders import Model, read_model
 from skyaid.models.importing.writing import whole_or_nothing, write_manifest
+from skyaid_training.awareness import commands
 from skyaid_training.detector import psych_er as survey
 from skyaid_training.detector.compare import compare_losses as compare
 from skyaid_training.detector.export import export_detector
@@ -21,12 +22,14 @@ from skyaid_training.detector.plots import plot_heatmap
 from skyaid_training.detector.psych import DISTANCES_M, VISIBILITIES
 from skyaid_training.evaluate import evaluate as measure
 from skyaid_training.pose.export import export_pose
+from skyaid_training.programs import write_for_gpu
 from skyaid_training.recipe import AwarenessRecipe, DetectorRecipe, PoseRecipe, read_recipe
 from skyaid_training.runs import recipe_of, train
 
 DEFAULT_DATA = Path("../shared/data")
 
 app = typer.Typer(help=__doc__, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.add_typer(commands.app)
 Data = Annotated[Path, typer.Option(envvar="SKYAID_DATA", help="The folder that holds the data sets.")]
 Run = Annotated[Path, typer.Option(help="Where checkpoints and curves go. An unfinished run there is resumed.")]
 RecipeName = Annotated[str, typer.Argument(help="A bundled recipe's name, or a path.")]
@@ -58,10 +61,10 @@ def export(
     recipe = recipe_of(run)
     with whole_or_nothing(out / ("detector" if recipe.role == "yolo" else recipe.role), overwrite) as folder:
         if isinstance(recipe, AwarenessRecipe):
-            from skyaid_training.awareness.export import export_awareness
+            from skyaid_training.awareness.export import export_simulated
 
             with whole_or_nothing(out / "graph", overwrite) as graph_folder:
-                print(json.dumps(export_awareness(recipe, run, graph_folder, folder).manifest.accuracy, indent=2))
+                print(json.dumps(export_simulated(recipe, run, graph_folder, folder).manifest.accuracy, indent=2))
             return
         model: Model[Any]
         if isinstance(recipe, DetectorRecipe):
@@ -83,6 +86,18 @@ def evaluate(
 ) -> None:
     """Measure a model on each data set's check images, through the serving code."""
     print(json.dumps(measure(read_model(model), data, plots), indent=2))
+
+
+@app.command()
+def program(
+    recipe: RecipeName,
+    out: Annotated[Path, typer.Option(help="The model set's folder.")],
+    models: Annotated[str, typer.Option(help="The set that holds this recipe's float weights.")] = "starter",
+) -> None:
+    """Copy a RetinaNet or a pose model into a set, with the program that a service with a GPU runs."""
+    if not isinstance(plan := read_recipe(recipe), DetectorRecipe | PoseRecipe):
+        raise SettingsError(f"{recipe}: not a recipe for a RetinaNet or a pose model.")
+    write_for_gpu(plan, models, out)
 
 
 @app.command()

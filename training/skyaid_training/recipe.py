@@ -98,7 +98,12 @@ class PoseRecipe(ImageRecipe):
 class AwarenessRecipe(Strict):
     role: Literal["awareness"]
     name: str
-    participants: int = Field(ge=10)
+    participants: int = Field(default=1000, ge=10)  # simulated
+    graph: Literal["ours", "printed"] = "ours"
+    network: Literal["transformer", "logistic", "convolution", "slowfast"] = "transformer"
+    parts: tuple[Literal["box", "pose", "graph"], ...] = Field(default=("box", "pose", "graph"), min_length=1)
+    width: int = Field(default=16, ge=2, multiple_of=2)
+    rate: PositiveFloat = 1e-3
     graph_epochs: PositiveInt = 50
     epochs: PositiveInt = 100
     patience: PositiveInt = 5

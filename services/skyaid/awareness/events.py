@@ -6,8 +6,9 @@ import numpy as np
 
 from skyaid.types import Event
 
-SMOOTHING_S = 0.4  # a one-sided Gaussian, so that a live stream gets the same events as its recording
+SMOOTHING_S = 0.25  # a one-sided Gaussian, so that a live stream gets the same events as its recording
 RISEN, RETURNED = 0.75, 0.5
+UNDERSTOOD = 2  # nobody finishes a task below this level, so a fall from lower is a lapse within it
 
 
 def smoothed_level(t_s: np.ndarray, levels: np.ndarray) -> float:
@@ -18,6 +19,6 @@ def smoothed_level(t_s: np.ndarray, levels: np.ndarray) -> float:
 def advance(event: Event, t_s: float, level: float) -> tuple[Event, list[Event]]:
     """The event that is open after this frame, and the one that it closed, if any."""
     event = replace(event, end_s=t_s)
-    if event.peak_level and level < RETURNED:
+    if event.peak_level >= UNDERSTOOD and level < RETURNED:
         return replace(event, start_s=t_s, peak_level=0), [event]
     return replace(event, peak_level=max(event.peak_level, int(level + 1 - RISEN))), []

@@ -68,6 +68,9 @@ def import_models(
     name: Annotated[str | None, typer.Option(help="The set's name. By default, the first source's.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the set here, and give it no name.")] = None,
     assist_only: Annotated[bool, typer.Option("--assist-only", help="Keep the bundled detector for search.")] = False,
+    frame_px: Annotated[
+        int | None, typer.Option(min=64, metavar="N", help="Detect on frames reduced to this. Small people are lost.")
+    ] = None,
     overwrite: Overwrite = False,
     cuda: Cuda = False,
 ) -> None:
@@ -75,7 +78,9 @@ def import_models(
 
     A .pt file is a program: import only those that you trust.
     """
-    _import(tuple(sources), name or Path(sources[0]).name.removesuffix(".pt"), out, overwrite, assist_only, cuda)
+    _import(
+        tuple(sources), name or Path(sources[0]).name.removesuffix(".pt"), out, overwrite, assist_only, cuda, frame_px
+    )
 
 
 @app.command()
@@ -93,7 +98,13 @@ def triton(folder: Annotated[Path, typer.Argument(metavar="DIR")], models: optio
 
 
 def _import(
-    sources: tuple[str, ...], name: str, out: Path | None, overwrite: bool, assist_only: bool, cuda: bool
+    sources: tuple[str, ...],
+    name: str,
+    out: Path | None,
+    overwrite: bool,
+    assist_only: bool,
+    cuda: bool,
+    frame_px: int | None = None,
 ) -> None:
     from skyaid.models import store
 
@@ -102,6 +113,6 @@ def _import(
     with needing("hub"):
         from skyaid.models.importing.sets import import_set
 
-        import_set(sources, out or store.folder_for(name), overwrite, assist_only, cuda)
+        import_set(sources, out or store.folder_for(name), overwrite, assist_only, cuda, frame_px)
     given = printable(str(out or name))
     print(f"Ready. Give --models {given}, or run: skyaid models use {given}")

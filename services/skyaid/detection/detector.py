@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import cv2
 import numpy as np
@@ -43,12 +45,16 @@ def shrunk(rgb: np.ndarray, long_side_px: float) -> np.ndarray:
 
 
 class Detector:
-    def __init__(self, runner: Runner, floor: float, view: View | None = None) -> None:
+    def __init__(self, runner: Runner, floor: float, view: View | None = None, threads: int = 1) -> None:
+        """`threads` share the tiles of a large frame, so that a lone photo has every core."""
         self._runner, self._floor, self.view = runner, floor, view or View()
+        self._tilers = ThreadPoolExecutor(threads, "tile") if threads > 1 else None
 
     def pyramid(self, rgb: np.ndarray, max_step: float = 3.0, zoom: float = 1.0) -> list[np.ndarray]:
         """The image, then ever smaller ones in equal steps, down to where someone who fills it is a size that the
         network knows. An image smaller than that is enlarged. With `zoom`, an enlarged copy comes first."""
+        if self.view.max_frame_px:
+            rgb, zoom = shrunk(rgb, self.view.max_frame_px), 1.0
         top_px = self.view.whole_frame_px
         ratio = max(rgb.shape[:2]) / top_px
         if ratio < 1:
@@ -68,8 +74,10 @@ class Detector:
             low_px = MIN_COARSE_BOX_PX if number else 0
             high_px = MAX_BOX_PX if number < len(levels) - 1 else math.inf
             to_frame = np.tile(np.divide(frame_wh, level.shape[1::-1], dtype=np.float32), 2)
-            for tile in tiles(level.shape[1], level.shape[0], self.view.max_tile_pixels):
-                for found, boxes in zip((people, drones), self._in_tile(level, tile, low_px, high_px), strict=True):
+            cut = tiles(level.shape[1], level.shape[0], self.view.max_tile_pixels)
+            each = self._tilers.map if self._tilers and len(cut) > 1 else map
+            for in_tile in each(partial(self._in_tile, level, low_px, high_px), cut):
+                for found, boxes in zip((people, drones), in_tile, strict=True):
                     found.append(Detections(boxes.xyxy * to_frame, boxes.score))
             if max(level.shape) <= MAX_TURNED_PX:
                 people += [Detections(boxes.xyxy * to_frame, boxes.score) for boxes in self._lying(level, high_px)]
@@ -84,7 +92,7 @@ class Detector:
         height, width = level.shape[:2]
         whole = Tile((0, 0, height, width), (0, 0, height, width))
         for turn in (cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_90_CLOCKWISE):
-            found = next(self._in_tile(cv2.rotate(level, turn), whole, MIN_LYING_BOX_PX, high_px))
+            found = self._in_tile(cv2.rotate(level, turn), MIN_LYING_BOX_PX, high_px, whole)[0]
             x1, y1, x2, y2 = found.xyxy.T
             back = (
                 (width - y2, x1, width - y1, x2)
@@ -93,7 +101,7 @@ class Detector:
             )
             yield Detections(np.column_stack(back), found.score)[y2 - y1 >= MIN_LYING_ASPECT * (x2 - x1)]
 
-    def _in_tile(self, level: np.ndarray, tile: Tile, low_px: float, high_px: float) -> Iterator[Detections]:
+    def _in_tile(self, level: np.ndarray, low_px: float, high_px: float, tile: Tile) -> list[Detections]:
         x1, y1, x2, y2 = tile.xyxy
         bottom, right = (y1 - y2) % STRIDE_PX, (x1 - x2) % STRIDE_PX
         pixels = cv2.copyMakeBorder(level[y1:y2, x1:x2], 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=PAD_RGB)
@@ -103,6 +111,7 @@ class Detector:
             np.array([x2, y2] * 2, np.float32),
             np.array(tile.own_xyxy),
         )
+        by_class = []
         for score in outputs["scores"][0].T:
             above = score >= self._floor
             xyxy = np.clip(outputs["boxes"][0][above] + origin, origin, end)
@@ -111,4 +120,5 @@ class Detector:
             fits = (size_px >= low_px) & (size_px <= high_px) & (sides(xyxy).min(axis=1) >= 2)
             # A box near the largest that this level can draw may be part of someone whom the next level sees whole.
             doubt = np.where(size_px > 0.75 * high_px, LARGEST_BOX_DISCOUNT, 1).astype(np.float32)
-            yield merge(Detections(xyxy, score[above] * doubt)[ours & fits])
+            by_class.append(merge(Detections(xyxy, score[above] * doubt)[ours & fits]))
+        return by_class

@@ -46,7 +46,7 @@ class Covered:
     def features(self) -> list[Feature]:
         """As GeoJSON, each with its `kind`: searched, too_small or flight."""
         searched, features = self._joined("searched"), []
-        too_small = shapely.difference(self._joined("too_small"), searched, GRID_DEG)
+        too_small = shapely.difference(self._joined("too_small"), searched, grid_size=GRID_DEG)
         for kind, shape in (("searched", searched), ("too_small", too_small)):
             if polygons := [part for part in shapely.get_parts(shape) if part.area > 0]:
                 oriented = shapely.orient_polygons(shapely.multipolygons(polygons))

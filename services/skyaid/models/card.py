@@ -1,5 +1,7 @@
 """A model's card: its manifest, for people to read."""
 
+from collections.abc import Sequence
+
 from skyaid.models.manifest import Common, DetectorManifest
 
 CARD_FILE = "README.md"
@@ -7,14 +9,14 @@ CARD_FILE = "README.md"
 
 def card(manifest: Common) -> str:
     lines = [f"# {manifest.name}", "", f"Precision: {manifest.precision}. Terms: {manifest.terms}", ""]
-    lines += _table(["trained on", "credit", "terms"], [[c.name, c.credit, c.terms] for c in manifest.trained_on])
+    lines += table(["trained on", "credit", "terms"], [[c.name, c.credit, c.terms] for c in manifest.trained_on])
     measures = list(dict.fromkeys(measure for figures in manifest.accuracy.values() for measure in figures))
     if not measures:
         return "\n".join([*lines, "", "Its accuracy has not been measured with skyaid.", ""])
     rows = [[name, *(str(figures.get(name, "")) for figures in manifest.accuracy.values())] for name in measures]
     lines += [
         "",
-        *_table(["measure", *manifest.accuracy], rows),
+        *table(["measure", *manifest.accuracy], rows),
         "",
         "Measured on held-out data, through the serving code.",
     ]
@@ -26,5 +28,5 @@ def card(manifest: Common) -> str:
     return "\n".join([*lines, ""])
 
 
-def _table(header: list[str], rows: list[list[str]]) -> list[str]:
-    return [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]
+def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
+    return [f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows)]

@@ -18,6 +18,7 @@ class View(BaseModel):
     """The sizes of picture that a detector works on."""
 
     whole_frame_px: int = Field(default=288, ge=64)  # the longer side at which it finds someone who fills the frame
+    max_frame_px: int | None = Field(default=None, ge=64)  # a larger frame is reduced, and its small people lost
     max_tile_pixels: int = Field(default=2080 * 1248, ge=640 * 640)  # by default, 1080p is one tile and 4K is four
 
 

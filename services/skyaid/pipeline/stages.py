@@ -48,7 +48,8 @@ def build_stages(
     manifest = used["detector"].manifest
     min_score = settings.min_score or manifest.min_score
     # Someone who names a minimum gets no box below it, not even to continue a track.
-    detector = Detector(runner(used["detector"], threads), settings.min_score or manifest.follow_score, manifest.view)
+    floor = settings.min_score or manifest.follow_score
+    detector = Detector(runner(used["detector"], threads), floor, manifest.view, threads)
     tracking = TrackingStage(Thresholds(min_score, manifest.sure_score), 0 if is_search else REMEMBER_S)
     if is_search:
         return Stages(DetectionStage(detector, None), tracking, None, used, min_score)

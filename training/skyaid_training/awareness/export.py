@@ -3,73 +3,51 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
-from sklearn.metrics import balanced_accuracy_score
-from torch import Tensor, nn
 
-from skyaid.awareness.levels import TERNARY_BY_LEVEL, level_of
-from skyaid.graph.nodes import NODE_FEATURES, scene_features
+from skyaid.awareness.window import features_at
 from skyaid.models.folders import Model
-from skyaid.models.importing.writing import to_onnx, write_manifest, write_weights
-from skyaid.models.manifest import AwarenessManifest, Credit, GraphManifest
-from skyaid.models.runner import cpu_runner
-from skyaid_training.awareness.drills import Recordings, simulate
-from skyaid_training.awareness.graph import GraphAutoencoder
-from skyaid_training.awareness.transformer import STEPS, AwarenessTransformer
-from skyaid_training.fit import CHECKPOINT
+from skyaid.models.importing.writing import check_parity, to_onnx, write_manifest, write_weights
+from skyaid.models.manifest import SIMULATION, AwarenessManifest, Credit, GraphManifest
+from skyaid_training.awareness.drills import simulate
+from skyaid_training.awareness.recordings import RATE_HZ, STEPS, Frames
+from skyaid_training.awareness.scores import Answers, answers, report
+from skyaid_training.awareness.train import Trained, embedded, load_trained
 from skyaid_training.recipe import AwarenessRecipe
-from skyaid_training.simulator.script import RATE_HZ
+
+REPORT = "report.md"
 
 
-class Served(nn.Module):
-    def __init__(self, transformer: AwarenessTransformer) -> None:
-        super().__init__()
-        self.transformer = transformer
-
-    def forward(self, window: Tensor) -> tuple[Tensor, Tensor]:
-        binary, ternary = self.transformer(window)
-        return binary.sigmoid(), ternary.softmax(dim=1)
-
-
-def export_awareness(recipe: AwarenessRecipe, run: Path, graph_folder: Path, folder: Path) -> Model[AwarenessManifest]:
-    saved = torch.load(run / CHECKPOINT)
-    features = len(saved["transformer"]["mean"])
-    autoencoder, transformer = GraphAutoencoder(), AwarenessTransformer(features)
-    autoencoder.load_state_dict(saved["graph"])
-    transformer.load_state_dict(saved["transformer"])
+def export_simulated(recipe: AwarenessRecipe, run: Path, graph_folder: Path, folder: Path) -> Model[AwarenessManifest]:
+    trained, check = load_trained(recipe, run), simulate(recipe).check
     drills = Credit(name=f"{recipe.participants} simulated drills", credit="skyaid's simulator", terms="Apache-2.0")
-    common: dict[str, Any] = {"precision": "fp32", "basis": "simulation", "trained_on": [drills], "terms": "Apache-2.0"}
+    tasks = answers(check, *trained.predict(check))
+    about = [f"Measured on {len(check.recordings)} simulated participants, from camera pitches held out of training."]
+    model = export(trained, check, recipe.name, SIMULATION, drills, graph_folder, folder)
+    return with_report(model, "held-out simulation", about, tasks)
 
-    onnx = to_onnx(autoencoder, torch.zeros(2, 4, NODE_FEATURES), ["nodes", "embedding"])
+
+def export(
+    trained: Trained, some: Frames, name: str, basis: str, credit: Credit, graph_folder: Path, folder: Path
+) -> Model[AwarenessManifest]:
+    """`some` frames check the files against the networks."""
+    common: dict[str, Any] = {"precision": "fp32", "basis": basis, "trained_on": [credit], "terms": credit.terms}
+    nodes, windows = some.nodes[:32], features_at(some.windows[:32], embedded(trained.graph, some))
+    onnx = to_onnx(trained.graph, torch.from_numpy(nodes), ["nodes", "embedding"])
+    check_parity(trained.graph, onnx, nodes)
     graph_sha256 = write_weights(onnx, graph_folder)
-    graph = write_manifest(
-        Model(GraphManifest(name=f"{recipe.name}-graph", sha256=graph_sha256, **common), graph_folder)
-    )
+    write_manifest(Model(GraphManifest(name=f"{name}-graph", sha256=graph_sha256, **common), graph_folder))
 
-    onnx = to_onnx(Served(transformer), torch.zeros(2, STEPS, features), ["window", "binary", "ternary"])
-    manifest = AwarenessManifest(
-        name=f"{recipe.name}-awareness",
-        sha256=write_weights(onnx, folder),
-        steps=STEPS,
-        rate_hz=RATE_HZ,
-        graph_sha256=graph_sha256,
-        **common,
-    )
-    awareness = Model(manifest, folder)
-    return write_manifest(
-        awareness, accuracy={"held-out simulation": _accuracy(graph, awareness, simulate(recipe, "val"))}
-    )
+    onnx = to_onnx(trained.assessor, torch.from_numpy(windows), ["window", "binary", "ternary"])
+    check_parity(trained.assessor, onnx, windows)
+    common |= {"steps": STEPS, "rate_hz": RATE_HZ, "graph_sha256": graph_sha256}
+    return Model(AwarenessManifest(name=f"{name}-awareness", sha256=write_weights(onnx, folder), **common), folder)
 
 
-def _accuracy(graph: Model[GraphManifest], awareness: Model[AwarenessManifest], data: Recordings) -> dict[str, float]:
-    """Balanced accuracy of each output, from the exported files."""
-    features, runner = scene_features(data.nodes, cpu_runner(graph)(data.nodes)["embedding"]), cpu_runner(awareness)
-    outputs = [runner(features[rows]) for rows in np.array_split(data.windows, len(data.windows) // 2048 + 1)]
-    binary, ternary = (np.concatenate([output[name] for output in outputs]) for name in ("binary", "ternary"))
-    pairs = {
-        name: (data.high[:, n], binary[:, n] >= 0.5)
-        for n, name in enumerate(("perception", "comprehension", "projection"))
-    }
-    pairs["ternary"] = TERNARY_BY_LEVEL[level_of(data.high)], ternary.argmax(axis=1)
-    return {f"{name}_balanced_accuracy": round(balanced_accuracy_score(*pair), 3) for name, pair in pairs.items()}
+def with_report(
+    model: Model[AwarenessManifest], measured_on: str, about: list[str], tasks: dict[str, Answers]
+) -> Model[AwarenessManifest]:
+    lines = [f"# {model.manifest.name}", "", f"Trained on {model.manifest.basis}.", *about, "", "## Accuracy", ""]
+    (model.folder / REPORT).write_text("\n".join([*lines, *report(tasks), ""]), "utf-8")
+    figures = {f"{task}_balanced_accuracy": one.figures()["balanced_accuracy"] for task, one in tasks.items()}
+    return write_manifest(model, accuracy={measured_on: figures})

@@ -5,11 +5,15 @@ node's own features pass through weights of their own, edges weaken with distanc
 nodes' features and not the adjacency, which would be all ones.
 """
 
+from typing import Literal
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 from torch_geometric.nn import DenseGCNConv
 
 from skyaid.graph.nodes import NODE_FEATURES, NODES, POSITION, PRESENT
+from skyaid.pose.skeleton import JOINTS, MIRRORED
 
 HIDDEN, EMBEDDING = 16, 8
 POSITION_WEIGHT = 12.0  # six numbers place a node and 51 pose it; unweighted, the embedding would drop the place
@@ -48,3 +52,41 @@ class GraphAutoencoder(nn.Module):
     def loss(self, nodes: Tensor) -> Tensor:
         weight = torch.cat([torch.full((6,), POSITION_WEIGHT), torch.tensor([1, 1, 0.1]).repeat(17)])
         return ((self.decoder(self(nodes)) - nodes).square() * weight * nodes[..., PRESENT, None]).mean()
+
+
+class PrintedAutoencoder(nn.Module):
+    """As the paper prints it: propagation over the complete graph, which the decoder rebuilds."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList([DenseGCNConv(NODE_FEATURES, HIDDEN), DenseGCNConv(HIDDEN, EMBEDDING)])
+
+    def forward(self, nodes: Tensor) -> Tensor:
+        for layer in self.layers:
+            nodes = torch.relu(layer(nodes, torch.ones(1, len(NODES), len(NODES)), add_loop=False))
+        return nodes
+
+    def loss(self, nodes: Tensor) -> Tensor:
+        embedding = self(nodes)
+        return -functional.logsigmoid(embedding @ embedding.transpose(1, 2)).mean()
+
+
+def mirrored(nodes: Tensor) -> Tensor:
+    """The nodes [N, 4, F] of the same scene with left and right exchanged."""
+    joints = nodes[..., 6:].unflatten(2, (JOINTS, 3))[:, :, MIRRORED] * torch.tensor([-1.0, 1, 1])
+    return torch.cat([nodes[..., :6] * torch.tensor([1.0, -1, 1, 1, 1, 1]), joints.flatten(2)], dim=2)
+
+
+class BothWays(nn.Module):
+    """Nodes -> [N, 4, 2 EMBEDDING]: of the scene, then of its mirror image, so that awareness can treat them alike."""
+
+    def __init__(self, kind: Literal["ours", "printed"]) -> None:
+        super().__init__()
+        self.autoencoder = GraphAutoencoder() if kind == "ours" else PrintedAutoencoder()
+
+    def forward(self, nodes: Tensor) -> Tensor:
+        return torch.cat([self.autoencoder(nodes), self.autoencoder(mirrored(nodes))], dim=2)
+
+    def loss(self, nodes: Tensor) -> Tensor:
+        half = len(nodes) // 2
+        return self.autoencoder.loss(torch.cat([nodes[:half], mirrored(nodes[half:])]))

@@ -1,75 +1,128 @@
-"""Trains the graph autoencoder, then the transformer on its embedding."""
+"""Trains the graph autoencoder, then the temporal network on its embedding."""
 
 import copy
 import logging
+import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
+from skyaid.awareness.window import features_at
 from skyaid.graph.nodes import scene_features
-from skyaid_training.awareness.drills import Recordings, simulate
-from skyaid_training.awareness.graph import GraphAutoencoder
-from skyaid_training.awareness.transformer import AwarenessTransformer
+from skyaid_training.awareness.assessor import Assessor, views
+from skyaid_training.awareness.drills import simulate
+from skyaid_training.awareness.graph import BothWays
+from skyaid_training.awareness.recordings import Frames
 from skyaid_training.fit import CHECKPOINT
 from skyaid_training.recipe import AwarenessRecipe
 
 log = logging.getLogger(__name__)
 
-RATE = 1e-3
-BATCH = 128
+GRAPH_RATE = 1e-3
+BATCH, MIN_EPOCH_STEPS = 128, 20
 EPOCH_FRAMES = 50_000  # a fresh draw each time: neighbouring frames are nearly alike
 
-BatchLoss = Callable[[Tensor], Tensor]
+Task = tuple[Callable[[np.ndarray], Tensor], np.ndarray]
+"""The loss of some rows, and all the rows."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    graph: BothWays
+    assessor: Assessor
+    tune_loss: float = math.nan
+
+    @torch.no_grad()
+    def predict(self, frames: Frames) -> tuple[np.ndarray, np.ndarray]:
+        """The binary and the ternary probabilities of every frame."""
+        features = embedded(self.graph, frames)
+        parts = np.array_split(frames.windows, len(frames.windows) // 1024 + 1)
+        binary, ternary = zip(
+            *(self.assessor(torch.from_numpy(features_at(rows, features))) for rows in parts), strict=True
+        )
+        return torch.cat(binary).numpy(), torch.cat(ternary).numpy()
 
 
 def train_awareness(recipe: AwarenessRecipe, run: Path) -> None:
-    fit, tune = simulate(recipe, "fit"), simulate(recipe, "tune")
-    graph = GraphAutoencoder()
+    split = simulate(recipe)
+    trained = train_assessor(recipe, train_graph(recipe, split.fit, split.tune), split.fit, split.tune)
+    torch.save({"graph": trained.graph.state_dict(), "assessor": trained.assessor.state_dict()}, run / CHECKPOINT)
 
-    def graph_loss(data: Recordings) -> tuple[BatchLoss, int]:
-        return lambda rows: graph.loss(torch.from_numpy(data.nodes[rows])), len(data.nodes)
 
-    _fit(graph, graph_loss(fit), graph_loss(tune), recipe.graph_epochs, recipe.patience)
+def load_trained(recipe: AwarenessRecipe, run: Path) -> Trained:
+    saved, trained = torch.load(run / CHECKPOINT), Trained(BothWays(recipe.graph).eval(), Assessor(recipe).eval())
+    trained.graph.load_state_dict(saved["graph"])
+    trained.assessor.load_state_dict(saved["assessor"])
+    return trained
 
-    fit_features, tune_features = _features(graph, fit), _features(graph, tune)
-    transformer = AwarenessTransformer(fit_features.shape[1])
-    transformer.mean, transformer.spread = fit_features.mean(dim=0), fit_features.std(dim=0).clamp(min=0.1)
 
-    def window_loss(data: Recordings, features: Tensor) -> tuple[BatchLoss, int]:
-        windows, high = torch.from_numpy(data.windows), torch.from_numpy(data.high)
-        return lambda rows: transformer.loss(features[windows[rows]], high[rows]), len(high)
+def train_graph(recipe: AwarenessRecipe, fit: Frames, tune: Frames) -> BothWays:
+    torch.manual_seed(recipe.seed)
+    graph = BothWays(recipe.graph)
 
-    _fit(transformer, window_loss(fit, fit_features), window_loss(tune, tune_features), recipe.epochs, recipe.patience)
-    torch.save({"graph": graph.state_dict(), "transformer": transformer.state_dict()}, run / CHECKPOINT)
+    def task(frames: Frames) -> Task:
+        return lambda rows: graph.loss(torch.from_numpy(frames.nodes[rows])), np.arange(len(frames.nodes))
+
+    _fit(graph, task(fit), task(tune), GRAPH_RATE, recipe.graph_epochs, recipe)
+    return graph
+
+
+def train_assessor(recipe: AwarenessRecipe, graph: BothWays, fit: Frames, tune: Frames) -> Trained:
+    torch.manual_seed(recipe.seed)
+    assessor = Assessor(recipe)
+    counts = np.bincount(fit.ternary[fit.rated], minlength=3).clip(min=1)
+    balance = torch.tensor(counts.mean() / counts, dtype=torch.float32)
+
+    def task(frames: Frames) -> Task:
+        plain, other = (view[0].numpy() for view in views(torch.from_numpy(embedded(graph, frames))[None]))
+        high, ternary = torch.from_numpy(frames.high).float(), torch.from_numpy(frames.ternary)
+        if frames is fit:
+            assessor.standardise(torch.from_numpy(np.vstack([plain[::3], other[::3]])))
+
+        def loss(rows: np.ndarray) -> Tensor:
+            halves = zip(np.array_split(frames.windows[rows], 2), (plain, other), strict=True)
+            logits = assessor.logits(torch.from_numpy(np.concatenate([features_at(*half) for half in halves])))
+            binary = functional.binary_cross_entropy_with_logits(logits[:, :3], high[rows])
+            return binary + functional.cross_entropy(logits[:, 3:], ternary[rows], balance)
+
+        return loss, frames.rated
+
+    return Trained(graph, assessor, _fit(assessor, task(fit), task(tune), recipe.rate, recipe.epochs, recipe))
 
 
 @torch.no_grad()
-def _features(graph: GraphAutoencoder, data: Recordings) -> Tensor:
-    embedding = np.concatenate([graph(part).numpy() for part in torch.from_numpy(data.nodes).split(8192)])
-    return torch.from_numpy(scene_features(data.nodes, embedding))
+def embedded(graph: BothWays, frames: Frames) -> np.ndarray:
+    embedding = np.concatenate([graph(part).numpy() for part in torch.from_numpy(frames.nodes).split(8192)])
+    return scene_features(frames.nodes, embedding)
 
 
-def _fit(model: nn.Module, fit: tuple[BatchLoss, int], tune: tuple[BatchLoss, int], epochs: int, patience: int) -> None:
-    """Adam with early stopping. Leaves the model with its best epoch's weights."""
-    (fit_loss, fit_count), (tune_loss, tune_count) = fit, tune
-    optimiser = torch.optim.Adam(model.parameters(), RATE, fused=True)
-    best_loss, best_epoch, best_weights = np.inf, 0, model.state_dict()
-    checked = torch.randperm(tune_count)[: EPOCH_FRAMES // 4].split(2048)
+def _fit(model: nn.Module, fit: Task, tune: Task, rate: float, epochs: int, recipe: AwarenessRecipe) -> float:
+    """Adam with a falling rate and early stopping. Leaves the best epoch's weights, and returns their loss."""
+    (fit_loss, fit_rows), (tune_loss, tune_rows), rng = fit, tune, np.random.default_rng(recipe.seed)
+    optimiser = torch.optim.Adam(model.parameters(), rate, fused=True)
+    steps = max(min(len(fit_rows), EPOCH_FRAMES) // BATCH, MIN_EPOCH_STEPS)
+    falling = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, epochs * steps)
+    best_loss, best_epoch, best_weights = math.inf, 0, model.state_dict()
+    checked = rng.permutation(tune_rows)[: EPOCH_FRAMES // 4]
     for epoch in range(1, epochs + 1):
         model.train()
-        for rows in torch.randperm(fit_count)[:EPOCH_FRAMES].split(BATCH):
+        for rows in rng.choice(fit_rows, (steps, BATCH)):
             optimiser.zero_grad()
             fit_loss(rows).backward()
             optimiser.step()
+            falling.step()
         model.eval()
         with torch.no_grad():
-            loss = float(np.mean([tune_loss(rows).item() for rows in checked]))
+            loss = float(np.mean([tune_loss(rows) for rows in np.array_split(checked, len(checked) // 1024 + 1)]))
         log.info(f"{type(model).__name__} epoch {epoch}: loss {loss:.4f} on held-back participants")
         if loss < best_loss:
             best_loss, best_epoch, best_weights = loss, epoch, copy.deepcopy(model.state_dict())
-        elif epoch - best_epoch >= patience:
+        elif epoch - best_epoch >= recipe.patience:
             break
     model.load_state_dict(best_weights)
+    return best_loss

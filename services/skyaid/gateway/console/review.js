@@ -25,7 +25,7 @@ export function reviewView(context) {
   const count = h("span.soft.count"), title = h("h2"), crops = h(".crops"), position = h(".position");
   const note = h("input", { type: "text", maxLength: 4000, placeholder: "Note (N)", label: "Note",
     onchange: () => chosen() && decide(chosen(), { note: note.value }),
-    onkeydown: (event) => ["Enter", "Escape"].includes(event.key) && note.blur() });
+    onkeydown: (event) => { if (["Enter", "Escape"].includes(event.key)) note.blur(); } });
 
   function draw(reveal) {
     const items = shown(), done = all.filter((one) => one.review?.verdict).length;

@@ -24,17 +24,24 @@ ULTRALYTICS_TERMS = "AGPL-3.0, or a commercial licence from Ultralytics."
 
 
 def import_set(
-    sources: Sequence[str], folder: Path, overwrite: bool = False, assist_only: bool = False, cuda: bool = False
+    sources: Sequence[str],
+    folder: Path,
+    overwrite: bool = False,
+    assist_only: bool = False,
+    cuda: bool = False,
+    frame_px: int | None = None,
 ) -> None:
     with whole_or_nothing(folder, overwrite) as draft:
         for source in sources:
-            model = import_model(source, draft / "new", assist_only, cuda)
+            model = import_model(source, draft / "new", assist_only, cuda, frame_px)
             if (target := draft / model.manifest.role).exists():
                 raise ModelError(f"{source}: a set holds one {target.name} model, and this is the second.")
             model.folder.rename(target)
 
 
-def import_model(source: str, folder: Path, assist_only: bool = False, cuda: bool = False) -> Model[Any]:
+def import_model(
+    source: str, folder: Path, assist_only: bool = False, cuda: bool = False, frame_px: int | None = None
+) -> Model[Any]:
     is_ultralytics = source.endswith(".pt")
     try:
         if is_ultralytics:
@@ -62,7 +69,7 @@ def import_model(source: str, folder: Path, assist_only: bool = False, cuda: boo
     terms = ULTRALYTICS_TERMS if is_ultralytics else "As its publisher states."
     fields: dict[str, Any] = dict(wrapped.fields)
     if wrapped.manifest is DetectorManifest:
-        fields["assist_only"] = assist_only
+        fields |= {"assist_only": assist_only, "view": fields["view"].model_copy(update={"max_frame_px": frame_px})}
     manifest = wrapped.manifest(
         name=name,
         sha256=sha256,

@@ -1,0 +1,1 @@
+"""`make bench`: skyaid and its peers, side by side."""

@@ -1,0 +1,1 @@
+"""Raters' scores, as spreadsheets, ELAN and BORIS save them."""
