@@ -104,6 +104,8 @@ class AwarenessRecipe(Strict):
     parts: tuple[Literal["box", "pose", "graph"], ...] = Field(default=("box", "pose", "graph"), min_length=1)
     width: int = Field(default=16, ge=2, multiple_of=2)
     rate: PositiveFloat = 1e-3
+    shake: float = Field(default=0.4, ge=0)  # of each feature in training, in its standard deviations
+    steadiness: float = Field(default=0.4, ge=0)  # the cost of an answer that changes when it is shaken
     graph_epochs: PositiveInt = 50
     epochs: PositiveInt = 100
     patience: PositiveInt = 5

@@ -19,6 +19,7 @@ NETWORKS: dict[str, Callable[[int, int], nn.Module]] = {
 }
 PARTS = {"box": 6, "pose": NODE_FEATURES - 6, "graph": len(NODES) * EMBEDDING}
 FEATURES = sum(PARTS.values())
+JITTER = 0.7
 
 
 def views(scene: Tensor) -> tuple[Tensor, Tensor]:
@@ -44,6 +45,11 @@ class Assessor(nn.Module):
 
     def standardise(self, fused: Tensor) -> None:
         self.mean, self.gain = fused.mean(dim=0), self.gain / fused.std(dim=0).clamp(min=0.1)
+
+    def shaken(self, fused: Tensor, size: float) -> Tensor:
+        """An offset for the whole window, as another body or pose model would give, and jitter."""
+        noise = torch.randn_like(fused[:, :1]) + JITTER * torch.rand(len(fused), 1, 1) * torch.randn_like(fused)
+        return fused + size * noise / self.gain.clamp(min=1e-3)
 
     def logits(self, fused: Tensor) -> Tensor:
         """[N, STEPS, FEATURES] -> three for the highs, then three for the ternary class."""

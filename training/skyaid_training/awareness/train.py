@@ -86,9 +86,12 @@ def train_assessor(recipe: AwarenessRecipe, graph: BothWays, fit: Frames, tune: 
 
         def loss(rows: np.ndarray) -> Tensor:
             halves = zip(np.array_split(frames.windows[rows], 2), (plain, other), strict=True)
-            logits = assessor.logits(torch.from_numpy(np.concatenate([features_at(*half) for half in halves])))
+            fused, unsteady = torch.from_numpy(np.concatenate([features_at(*half) for half in halves])), torch.zeros(())
+            logits = assessor.logits(fused)
+            if assessor.training and recipe.shake:
+                unsteady = (assessor.logits(assessor.shaken(fused, recipe.shake)) - logits).square().mean()
             binary = functional.binary_cross_entropy_with_logits(logits[:, :3], high[rows])
-            return binary + functional.cross_entropy(logits[:, 3:], ternary[rows], balance)
+            return binary + functional.cross_entropy(logits[:, 3:], ternary[rows], balance) + recipe.steadiness * unsteady
 
         return loss, frames.rated
 

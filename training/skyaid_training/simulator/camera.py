@@ -63,7 +63,7 @@ class Film:
 def film(drill: Drill, camera: Camera, faults: Faults, rng: Generator) -> Film:
     count = len(drill.task)
     xyxy, keypoints = np.zeros((count, 4, 4)), np.zeros((count, 4, JOINTS, 3))
-    severity = rng.lognormal(0, 0.3)  # some footage is clearer than those photos, and some is worse
+    severity = rng.uniform(0.1, 1.6)  # some footage is clearer than those photos, and some is worse
     for node, body_m in ((BYSTANDER, drill.bystander_m), (PATIENT, drill.patient_m), (INSTRUCTOR, drill.instructor_m)):
         if body_m is not None:
             xy, box = camera.project(body_m, FLESH_M)
