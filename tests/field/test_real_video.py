@@ -77,3 +77,12 @@ def test_the_rider_on_the_water_is_a_sighting(data, tmp_path, record_property):
     ranks = [rank for rank, s in enumerate(sightings, 1) if iou(np.array(s.box), truth[s.best_index]) >= 0.25]
     record_property("ranks", [ranks, len(sightings)])
     assert ranks
+
+
+@pytest.mark.parametrize(("name", "upright_s", "down_s"), [("fall_side.mp4", 3, 6), ("fall_backward.mp4", 1.2, 3)])
+def test_someone_who_falls_is_the_patient_only_once_down(data, tmp_path, name, upright_s, down_s, record_property):
+    analyze([data / "video" / name], tmp_path, Settings(mode="assist"))
+    has_patient = {f["t_s"]: any(one["role"] == "patient" for one in f["people"]) for f in frames_in(tmp_path)}
+    record_property("from_s", min(t_s for t_s, has in has_patient.items() if has))
+    assert not any(has for t_s, has in has_patient.items() if t_s <= upright_s)
+    assert all(has for t_s, has in has_patient.items() if t_s >= down_s)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -13,7 +15,7 @@ def roles_over(*scenes, named=None):
     state, t_s, found = RoleState(), 0.0, []
     for duration_s, people in scenes:
         for _ in range(round(duration_s * 5)):
-            state, roles = assign_roles(state, t_s := t_s + 0.2, people, 0.3, named or {})
+            state, roles = assign_roles(state, t_s := t_s + 0.2, people, 0.3, 0.38, named or {})
         found.append(roles)
     return found
 
@@ -114,3 +116,25 @@ def test_someone_who_is_down_and_convulsing_stays_the_patient():
 def test_the_user_overrules_the_roles(named, roles):
     people = [person(1, LYING), person(2, STANDING, 300), person(3, STANDING, 700)]
     assert roles_over((2, people), named=named) == [roles]
+
+
+def test_a_box_that_was_never_sure_gets_no_role():
+    faint, sure = [person(1, LYING, score=0.33)], [person(1, LYING, score=0.5)]
+    assert roles_over((3, faint), (0.2, sure), (3, faint)) == [{}, {1: "patient"}, {1: "patient"}]
+
+
+@pytest.mark.parametrize(
+    ("xyxy", "others", "role"),
+    [
+        ([-25, 120, 35, 185], [], "patient"),
+        ([-25, 85, 35, 185], [], None),
+        ([-5, 120, 9, 185], [], None),
+        ([-15, -15, 25, 50], [], None),
+        ([-25, 120, 35, 185], [person(2, LYING, 100)], "bystander"),
+    ],
+    ids=["falls", "crouches", "the camera climbs", "is half hidden", "stoops over a patient"],
+)
+def test_a_fall_straight_away_from_the_camera(xyxy, others, role):
+    standing = person(1, STANDING)
+    low = replace(standing, xyxy=np.array(xyxy, float))
+    assert roles_over((1, [standing, *others]), (6, [low, *others]))[1].get(1) == role

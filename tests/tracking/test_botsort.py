@@ -104,3 +104,8 @@ def test_sightings_rank_by_evidence_over_all_frames():
 def test_weak_boxes_do_not_keep_a_track_for_ever():
     frames = [(n / 2, [(0, 0, 0.2 if n else 0.9)]) for n in range(5)]
     assert follow(frames) == [[1], [1], [1], [NO_TRACK], [NO_TRACK]]
+
+
+def test_a_shadows_faint_track_takes_no_second_reading_of_its_owner():
+    walker, shadow, both = (0, 0, 0.8, 40, 90), (0, 80, 0.35, 100, 40), (0, 0, 0.45, 100, 110)
+    assert follow([(0, [walker, shadow]), (0.5, [walker, shadow]), (1, [walker, both])])[-1] == [1, NO_TRACK]

@@ -1,9 +1,38 @@
 """Whether a person is down, kneeling or slumped, from one frame's box and keypoints."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from skyaid.boxes import sides
 from skyaid.pose.skeleton import ANKLES, HEAD, HIPS, KNEES, MIN_JOINT_SCORE, SHOULDERS
+
+FALL_S = 3.0
+FELL_TO, ROSE_TO = 0.38, 0.5  # of the standing height; a crouch keeps about half
+
+
+@dataclass(frozen=True)
+class Stature:
+    """The tallest that someone has lately been. A fall straight away from the camera shows only as its loss."""
+
+    t_s: float
+    width: float
+    height: float
+    bottom: float
+    fallen: bool = False
+
+    @classmethod
+    def of(cls, t_s: float, xyxy: np.ndarray) -> "Stature":
+        width, height = sides(xyxy).tolist()
+        return cls(t_s, width, height, float(xyxy[3]))
+
+    def after(self, t_s: float, xyxy: np.ndarray) -> "Stature":
+        now = Stature.of(t_s, xyxy)
+        # A camera that draws back narrows the box too, and something in front raises its foot.
+        in_place = now.width >= 0.8 * self.width and abs(now.bottom - self.bottom) <= 0.15 * self.height
+        if now.height < ROSE_TO * self.height if self.fallen else in_place and now.height < FELL_TO * self.height:
+            return replace(self, fallen=True)
+        return now if now.height >= self.height or t_s - self.t_s > FALL_S else replace(self, fallen=False)
 
 
 def down_evidence(xyxy: np.ndarray, keypoints: np.ndarray | None) -> float:

@@ -1,12 +1,12 @@
 """Gives the patient's and the bystander's roles to tracks, and holds them steady."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from skyaid.boxes import areas, centres, intersections, sizes
-from skyaid.graph.posture import down_evidence
+from skyaid.graph.posture import Stature, down_evidence
 from skyaid.types import Named, Person, Role
 
 SETTLES_S = 0.5
@@ -27,14 +27,17 @@ class History:
     score: float
     clarity: float  # of the pose: furniture that the detector takes for a person has no clear joints
     down: float
+    stature: Stature
+    best_score: float
     is_down: bool = False
 
     def after(self, t_s: float, score: float, clarity: float, down: float) -> "History":
         weight = 1 - math.exp(-(t_s - self.last_s) / SETTLES_S)
         down = self.down + weight * (down - self.down)
         is_down = down > (GETS_UP if self.is_down else GOES_DOWN)
+        best_score = max(self.best_score, score)
         score, clarity = self.score + weight * (score - self.score), self.clarity + weight * (clarity - self.clarity)
-        return History(self.first_s, t_s, score, clarity, down, is_down)
+        return History(self.first_s, t_s, score, clarity, down, self.stature, best_score, is_down)
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class RoleState:
 
 
 def assign_roles(
-    state: RoleState, t_s: float, people: list[Person], min_score: float, named: Named
+    state: RoleState, t_s: float, people: list[Person], min_score: float, sure_score: float, named: Named
 ) -> tuple[RoleState, dict[int, Role]]:
     """The patient is the clearest and largest who is down. The bystander is the clearest near them who is not.
 
@@ -63,12 +66,17 @@ def assign_roles(
     for person in people:
         down = down_evidence(person.xyxy, person.keypoints)
         clarity = 0.0 if person.keypoints is None else float(np.sort(person.keypoints[:, 2])[-8:].mean())
-        past = histories.get(person.track, History(t_s, t_s, person.score, clarity, down))
-        histories[person.track] = past.after(t_s, person.score, clarity, down)
+        past = histories.get(
+            person.track, History(t_s, t_s, person.score, clarity, down, Stature.of(t_s, person.xyxy), 0)
+        )
+        stature = past.stature.after(t_s, person.xyxy)
+        if stature.fallen and (state.patient is None or state.patient.track == person.track):  # a helper stoops as low
+            down = 1.0
+        histories[person.track] = replace(past.after(t_s, person.score, clarity, down), stature=stature)
 
     def suits(person: Person, holder: Holder | None, is_down: bool) -> bool:
         past = histories[person.track]
-        established = t_s - past.first_s >= MIN_SEEN_S and past.score >= min_score
+        established = t_s - past.first_s >= MIN_SEEN_S and past.score >= min_score and past.best_score >= sure_score
         established &= is_down or past.score * past.clarity >= MIN_BYSTANDER_CLARITY * min_score
         is_open = person.track not in named and ("patient" if is_down else "bystander") not in named.values()
         return (

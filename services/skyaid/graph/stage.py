@@ -35,13 +35,13 @@ class Scene:
 
 
 class GraphStage:
-    def __init__(self, runner: Runner, min_score: float, named: Named) -> None:
-        self._runner, self._min_score, self._named = runner, min_score, named
+    def __init__(self, runner: Runner, min_score: float, sure_score: float, named: Named) -> None:
+        self._runner, self._min_score, self._sure_score, self._named = runner, min_score, sure_score, named
 
     def __call__(
         self, state: GraphState, t_s: float, people: list[Person], drones: Detections
     ) -> tuple[GraphState, Scene]:
-        role_state, roles = assign_roles(state.roles, t_s, people, self._min_score, self._named)
+        role_state, roles = assign_roles(state.roles, t_s, people, self._min_score, self._sure_score, self._named)
         flag_state, flags = raise_flags(state.flags, t_s, people, roles)
         state = GraphState(role_state, flag_state, state.trail)
         people = [replace(person, role=roles.get(person.track), flag=flags.get(person.track)) for person in people]

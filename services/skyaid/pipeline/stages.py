@@ -63,7 +63,7 @@ def build_stages(
     assist = AssistStages(
         ModelDepth(runner(models.depth, 1)) if models.depth else depth_from_geometry,
         PoseStage(runner(models.pose, 1)),
-        GraphStage(runner(models.graph, 1), min_score, settings.named_roles),
+        GraphStage(runner(models.graph, 1), min_score, manifest.sure_score, settings.named_roles),
         AwarenessStage(runner(models.awareness, 1), models.awareness.manifest, settings.advisories),
     )
     return Stages(DetectionStage(detector, models.pose.manifest.crop_px, for_drones), tracking, assist, used, min_score)

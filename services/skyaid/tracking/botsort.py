@@ -76,6 +76,11 @@ def update(
         matched_rows, matched_columns = _assign(cost, np.flatnonzero(rows & free), np.flatnonzero(columns))
         row_of[matched_columns], free[matched_rows] = matched_rows, False
 
+    # A faint track, such as a shadow's, gets no second reading of someone whom a clear track has.
+    clear = np.append(tracks.faint_s < MAX_FAINT_S, False)[row_of]
+    spare = (row_of != NO_TRACK) & ~clear & np.isin(lead, lead[clear])
+    free[row_of[spare]], row_of[spare] = True, NO_TRACK
+
     hit = row_of != NO_TRACK
     new = reported & (lead == np.arange(len(people))) & ~np.isin(lead, lead[hit])
     new[new] = ~_shadows(people.xyxy[new], people.xyxy[hit])

@@ -91,7 +91,9 @@ def train_assessor(recipe: AwarenessRecipe, graph: BothWays, fit: Frames, tune: 
             if assessor.training and recipe.shake:
                 unsteady = (assessor.logits(assessor.shaken(fused, recipe.shake)) - logits).square().mean()
             binary = functional.binary_cross_entropy_with_logits(logits[:, :3], high[rows])
-            return binary + functional.cross_entropy(logits[:, 3:], ternary[rows], balance) + recipe.steadiness * unsteady
+            return (
+                binary + functional.cross_entropy(logits[:, 3:], ternary[rows], balance) + recipe.steadiness * unsteady
+            )
 
         return loss, frames.rated
 
