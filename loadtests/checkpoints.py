@@ -16,11 +16,11 @@ def pictures(width: int, height: int) -> np.ndarray:
     return np.stack([cv2.resize(frame, (width, height)) for frame in scenes.first_aid(6, (640, 480), fps=0.9)])
 
 
-def yolo_checkpoint(folder: Path, name: str, seen: np.ndarray | None = None, candidates: int | None = None) -> Path:
-    """With `candidates`, it has COCO's 80 classes, and that many boxes for a person in each picture of `seen`."""
+def yolo_checkpoint(folder: Path, name: str, for_timing: bool = False) -> Path:
+    """For timing, it has COCO's 80 classes and finds four people in any picture, whichever library runs it."""
     torch.manual_seed(0)
     task = "pose" if "pose" in name else "detect"
-    names = ["person"] if task == "pose" else ["person", *(f"thing{n}" for n in range(79 if candidates else 1))]
+    names = ["person"] if task == "pose" else ["person", *(f"thing{n}" for n in range(79 if for_timing else 1))]
     network: Any = (PoseModel if task == "pose" else DetectionModel)(f"{name}.yaml", nc=len(names), verbose=False)
     network.names, network.task = dict(enumerate(names)), task
     # With untrained statistics the signal dies out, and every picture gives the same answer.
@@ -28,20 +28,26 @@ def yolo_checkpoint(folder: Path, name: str, seen: np.ndarray | None = None, can
         if isinstance(module, torch.nn.BatchNorm2d):
             module.momentum = 1.0
             module.weight.data.fill_(0.3)
-    seen = pictures(*((256, 256) if task == "pose" else (640, 480)))[:3] if seen is None else seen
-    pixels, heads = torch.from_numpy(seen).permute(0, 3, 1, 2) / 255, [branch[-1] for branch in network.model[-1].cv3]
+    seen = pictures(*((256, 256) if task == "pose" else (640, 480)))[:3]
     with torch.no_grad():
-        network.train()(pixels)
-        for head in heads:
-            head.bias.fill_(-3.0)
-            head.weight *= 4
-        if candidates:
-            last = network.eval()(pixels)[0][:, 4].flatten().topk(candidates * len(seen)).values[-1]
-            for head in heads:
-                head.bias[0] += torch.tensor(0.25).logit() - last.logit()
-                head.bias[1:] = -30
+        network.train()(torch.from_numpy(seen).permute(0, 3, 1, 2) / 255)
+        for branch in network.model[-1].cv3:
+            branch[-1].bias.fill_(-30.0 if for_timing else -3.0)
+            branch[-1].weight *= 1e-6 if for_timing else 4
+        if for_timing:
+            _fire_at_corners(network.model[-1].cv3[0])
     torch.save({"model": network.eval(), "train_args": {"task": task}}, path := folder / f"{name}.pt")
     return path
+
+
+def _fire_at_corners(branch: Any) -> None:
+    """Over a constant map, a 3x3 sum is lowest at the four corners, where it meets the most padding."""
+    (_, constant), (summing, mixing), scoring = branch
+    for layer, weight, bias in ((constant, 0, 10), (summing, -1, 50), (mixing, 1 / scoring.in_channels, 0)):
+        layer.conv.weight.fill_(weight)
+        layer.bn.reset_parameters()
+        layer.bn.bias.fill_(bias)
+    scoring.weight[0], scoring.bias[0] = 1 / scoring.in_channels, -8
 
 
 def depth_checkpoint(folder: Path, kind: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import statistics
 import tempfile
 import threading
@@ -54,8 +55,11 @@ def kills(jobs: int = 200, kills: int = 30, seed: int = 0) -> None:
     rng = random.Random(seed)
     with scratch() as (folder, stack):
         write_repository(filter(None, vars(read_models("starter")).values()), folder / "repository")
+        for config in (folder / "repository").glob("*/config.pbtxt"):  # a batch rounds differently from one frame
+            config.write_text(re.sub(r"dynamic_batching.*", "", config.read_text()))
+        singly = json.dumps({name: {"max_batch": 1} for name in SERVICE_NAMES})
         triton, triton_url = stack.enter_context(servers.triton(folder / "repository", folder))
-        station = stack.enter_context(Station(folder, "--triton-url", triton_url))
+        station = stack.enter_context(Station(folder, "--triton-url", triton_url, SKYAID_SERVICES=singly))
         cases = [
             (scenes.save(folder / "a.mp4", scenes.fly_over(20, (480, 288)), 10), Mode.SEARCH),
             (scenes.save(folder / "b.mp4", scenes.first_aid(10, (480, 288), 10), 10), Mode.ASSIST),

@@ -3,12 +3,8 @@
 import sys
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
-import av
-import cv2
-import numpy as np
 from PIL import Image
 
 from loadtests.bench.footage import FPS, SIZES, flight, photos, record, repeated
@@ -26,12 +22,6 @@ def some_photos(folder: Path, count: int) -> None:
         (folder / path.name).hardlink_to(path)
 
 
-def sampled(video: Path) -> np.ndarray:
-    with av.open(str(video)) as file:
-        frames = islice(file.decode(video=0), 0, None, FPS)
-        return np.stack([cv2.resize(frame.to_ndarray(format="rgb24"), (640, 384)) for frame in frames])
-
-
 def yolo(folder: Path) -> None:
     from ultralytics import YOLO
 
@@ -39,7 +29,7 @@ def yolo(folder: Path) -> None:
     from skyaid.models.importing.sets import import_set
 
     folder.mkdir()
-    weights = yolo_checkpoint(folder, "yolo11n", sampled(folder.parent / "1080p.mp4"), candidates=8)
+    weights = yolo_checkpoint(folder, "yolo11n", for_timing=True)
     YOLO(weights).export(format="openvino", imgsz=(384, 640))
     import_set([str(weights)], folder / "reduced", frame_px=640)
     import_set([str(weights)], folder / "tiled")
@@ -50,8 +40,7 @@ def standard(folder: Path) -> None:
     from skyaid.models.importing.sets import import_set
 
     folder.mkdir()
-    seen = sampled(folder.parent / "drill.mp4")
-    sources = [str(yolo_checkpoint(folder, name, seen, candidates=3)) for name in ("yolo11n", "yolo11n-pose")]
+    sources = [str(yolo_checkpoint(folder, name, for_timing=True)) for name in ("yolo11n", "yolo11n-pose")]
     import_set([*sources, depth_checkpoint(folder / "depth", "depth_anything")], folder / "set", assist_only=True)
 
 
