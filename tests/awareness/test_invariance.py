@@ -23,7 +23,9 @@ CHANGES = {
 
 def probabilities(film, fps, change, folder):
     folder.mkdir(exist_ok=True)
-    path = scenes.save(folder / "a.mp4", map(change, film(fps)), fps, {"preset": "ultrafast", "crf": "18", "threads": "1"})
+    path = scenes.save(
+        folder / "a.mp4", map(change, film(fps)), fps, {"preset": "ultrafast", "crf": "18", "threads": "1"}
+    )
     analyze([path], folder / "out", Settings(mode="assist", models="starter"))
     frames = [frame for frame in frames_in(folder / "out") if frame["awareness"]]
     t_s = [frame["t_s"] for frame in frames]

@@ -1,7 +1,6 @@
 """Runs the detector over a pyramid of the frame, so that it finds people from a few pixels up to the whole frame."""
 
 import math
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -67,8 +66,13 @@ class Detector:
             levels.insert(0, cv2.resize(rgb, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC))
         return levels
 
-    def __call__(self, levels: list[np.ndarray], frame_wh: tuple[int, int]) -> tuple[Detections, Detections]:
-        """People and drones, best first, in the pixels of a frame of `frame_wh`."""
+    def __call__(
+        self, levels: list[np.ndarray], frame_wh: tuple[int, int], evenly: bool = False
+    ) -> tuple[Detections, Detections]:
+        """People and drones, best first, in the pixels of a frame of `frame_wh`.
+
+        `evenly` gives the mirror image of a large person the mirror image of their box.
+        """
         people, drones = list[Detections](), list[Detections]()
         for number, level in enumerate(levels):
             low_px = MIN_COARSE_BOX_PX if number else 0
@@ -80,26 +84,40 @@ class Detector:
                 for found, boxes in zip((people, drones), in_tile, strict=True):
                     found.append(Detections(boxes.xyxy * to_frame, boxes.score))
             if max(level.shape) <= MAX_TURNED_PX:
-                people += [Detections(boxes.xyxy * to_frame, boxes.score) for boxes in self._lying(level, high_px)]
+                people += [
+                    Detections(boxes.xyxy * to_frame, boxes.score)
+                    for boxes in self._again(level, low_px, high_px, evenly)
+                ]
         return self._merged(people), self._merged(drones)
 
     def _merged(self, parts: list[Detections]) -> Detections:
         found = discount_parts(split_pairs(merge(Detections.joined(parts))))
         return found[found.score >= self._floor]
 
-    def _lying(self, level: np.ndarray, high_px: float) -> Iterator[Detections]:
+    def _again(self, level: np.ndarray, low_px: float, high_px: float, evenly: bool) -> list[Detections]:
         """Looks at the picture turned either way: few photos show someone lying, so they are best found upright."""
+        first = self._lying(level, high_px, clockwise=False)
+        if not evenly:
+            return [first, self._lying(level, high_px, clockwise=True)]
+        mirror, width = cv2.flip(level, 1), level.shape[1]
+        others = self._lying(mirror, high_px, clockwise=False), self._whole(mirror, low_px, high_px)
+        back = [
+            Detections(np.abs(np.array([width, 0] * 2, np.float32) - one.xyxy[:, [2, 1, 0, 3]]), one.score)
+            for one in others
+        ]
+        return [first, *back]
+
+    def _lying(self, level: np.ndarray, high_px: float, clockwise: bool) -> Detections:
         height, width = level.shape[:2]
-        whole = Tile((0, 0, height, width), (0, 0, height, width))
-        for turn in (cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_90_CLOCKWISE):
-            found = self._in_tile(cv2.rotate(level, turn), MIN_LYING_BOX_PX, high_px, whole)[0]
-            x1, y1, x2, y2 = found.xyxy.T
-            back = (
-                (width - y2, x1, width - y1, x2)
-                if turn == cv2.ROTATE_90_COUNTERCLOCKWISE
-                else (y1, height - x2, y2, height - x1)
-            )
-            yield Detections(np.column_stack(back), found.score)[y2 - y1 >= MIN_LYING_ASPECT * (x2 - x1)]
+        turned = cv2.rotate(level, cv2.ROTATE_90_CLOCKWISE if clockwise else cv2.ROTATE_90_COUNTERCLOCKWISE)
+        found = self._whole(turned, MIN_LYING_BOX_PX, high_px)
+        x1, y1, x2, y2 = found.xyxy.T
+        back = (y1, height - x2, y2, height - x1) if clockwise else (width - y2, x1, width - y1, x2)
+        return Detections(np.column_stack(back), found.score)[y2 - y1 >= MIN_LYING_ASPECT * (x2 - x1)]
+
+    def _whole(self, level: np.ndarray, low_px: float, high_px: float) -> Detections:
+        edges = (0, 0, level.shape[1], level.shape[0])
+        return self._in_tile(level, low_px, high_px, Tile(edges, edges))[0]
 
     def _in_tile(self, level: np.ndarray, low_px: float, high_px: float, tile: Tile) -> list[Detections]:
         x1, y1, x2, y2 = tile.xyxy

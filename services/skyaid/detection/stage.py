@@ -55,7 +55,7 @@ class DetectionStage:
         else:
             reduced = shrunk(frame_rgb, max(ASSIST_FRAME_PX, self._detector.view.whole_frame_px))
             levels = self._detector.pyramid(reduced, ASSIST_LEVEL_STEP)
-        people, drones = self._detector(levels, (width, height))
+        people, drones = self._detector(levels, (width, height), evenly=self._pose_crop_px is not None)
         nearest = [levels[0], *(level for level in levels if max(level.shape) >= LANDMARK_IMAGE_PX)][-1]
         closeup = None
         if self._pose_crop_px is not None:
