@@ -40,13 +40,14 @@ class Bench:
         race("same work: YOLO11n in tiles, a photo of 9 MP", tiled, self.repeats)
 
     def answer(self) -> None:
-        for mode, name in (("search", "1080p.mp4"), ("assist", "drill.mp4")):
+        for mode, once, name in (("search", "1080p.mp4", "1080p-x3.mp4"), ("assist", "drill.mp4", "drill-x3.mp4")):
             entrants = {
-                "`skyaid analyze`, whole": self.analyze(name, "--mode", mode, out=mode),
+                "`skyaid analyze`, whole": self.analyze(name, "--mode", mode),
                 "Ultralytics' OpenVINO export": self.entrant("ultralytics", "yolo/yolo11n_openvino_model", name),
             }
             race(f"same answer: {mode}, {name}", entrants, self.repeats)
-            timed(self.analyze(name, "--mode", mode, "--every-frame", out=f"{mode}-all"))
+            timed(self.analyze(once, "--mode", mode, out=mode))
+            timed(self.analyze(once, "--mode", mode, "--every-frame", out=f"{mode}-all"))
         ours, all_ = (people_found(self.scratch / out, self.folder / "1080p.mp4") for out in ("search", "search-all"))
         print(f"Search finds {len(ours & all_)} of the {len(all_)} people whom --every-frame finds, among them")
         print(f"{len(ours & all_ & BRIEF)} of the {len(all_ & BRIEF)} who are in view for one second.")
@@ -56,7 +57,7 @@ class Bench:
             "skyaid": self.entrant("chain", "standard/set", "glimpse.mp4", flags=("assist", "some")),
             "the paper's method as a script": self.entrant("paper", "standard", "glimpse.mp4"),
         }
-        race("same answer: assist on the standard architectures, 1 s of 1080p30", standard, self.repeats)
+        race("same answer: assist on the standard architectures, 1 s of 1080p30", standard, 1)
 
     def inputs(self) -> None:
         uhd = {"decoding alone": self.entrant("decoding", "4K.mp4"), "search": self.analyze("4K.mp4")}

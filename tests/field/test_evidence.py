@@ -1,5 +1,7 @@
 """Fly-overs composed from check images, under vegetation that passes faster than the ground since it is nearer."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -47,7 +49,7 @@ def missed(request, data, search_stages):
         counted = ~sample.ignore & (sample.xyxy[:, 0] >= margin) & (sample.xyxy[:, 2] <= rgb.shape[1] - margin)
         for n, frame in enumerate(fly_over(rgb, textures[rng.integers(len(textures))].read(), rng)):
             seen, shift = search_stages.detection("a", n, n / 2, frame), np.array([n * GROUND_STEP_PX, 0] * 2)
-            alone = advance(search_stages, StreamState(), seen)[1].people
+            alone = advance(search_stages, StreamState(), replace(seen, frame=replace(seen.frame, t_s=0)))[1].people
             best, false = judged([(one.score, [one.xyxy + shift]) for one in alone], sample, counted)
             single, single_false = [*single, *best], single_false + false
             state, result = advance(search_stages, state, seen)

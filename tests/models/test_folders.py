@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from sample.scenes import meadow
 from skyaid.errors import ModelError
 from skyaid.models.folders import STARTER, read_models
 from skyaid.models.runner import cpu_runner
@@ -45,3 +46,16 @@ def test_a_wrong_model_is_refused_with_its_cause(tmp_path, role, changes, cause)
 def test_a_name_that_is_not_a_model_never_falls_back():
     with pytest.raises(ModelError, match="stater: no model here"):
         read_models("stater")
+
+
+def test_a_kept_a_damaged_and_an_unkept_compilation_give_the_same_answer(tmp_path, monkeypatch):
+    model, pixels = read_models("starter").detector, meadow(160, 96)[None]
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    answers = [cpu_runner(model)(pixels) for _ in range(2)]
+    [kept] = (tmp_path / "skyaid/compiled").iterdir()
+    kept.write_bytes(kept.read_bytes()[:100_000])
+    answers.append(cpu_runner(model)(pixels))
+    assert kept.stat().st_size > 100_000
+    monkeypatch.setenv("XDG_CACHE_HOME", str(kept))
+    answers.append(cpu_runner(model)(pixels))
+    assert len({one["boxes"].tobytes() + one["scores"].tobytes() for one in answers}) == 1

@@ -11,10 +11,14 @@ from sample import scenes
 from sample.people import place
 from skyaid.boxes import iou
 from skyaid.media.sources import Source
+from skyaid.models.folders import read_models
 from skyaid.pipeline.chain import FrameResult, StreamState, advance
 from skyaid.pipeline.footage import probe
 from skyaid.pipeline.local import run
+from skyaid.pipeline.stages import build_stages
 from skyaid.results.records import frame_record
+from skyaid.settings import Settings
+from skyaid.types import Detections
 
 FRAME = next(scenes.fly_over(1, (640, 360)))
 
@@ -116,3 +120,14 @@ def test_in_assist_someone_who_leaves_and_returns_keeps_their_id(assist_stages, 
         for right in (False, True)
     )
     assert returned["track"] == frames[0][0]["track"] != stranger["track"]
+
+
+@pytest.mark.parametrize(("step_s", "settings", "found"), [(0.5, {}, 1), (0.04, {}, 0), (0.5, {"min_score": 0.28}, 0)])
+def test_a_fainter_box_starts_a_sighting_where_frames_are_far_apart(search_stages, step_s, settings, found):
+    stages = build_stages(read_models("starter"), Settings(**settings))
+    seen = search_stages.detection("a", 1, step_s, FRAME)
+    faint = Detections(seen.people.xyxy[:1], np.array([0.9 * stages.min_score]))
+    assert (
+        len(advance(stages, StreamState(), replace(seen, people=faint, appearance=seen.appearance[:1]))[1].people)
+        == found
+    )

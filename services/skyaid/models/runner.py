@@ -4,9 +4,9 @@ import threading
 from typing import Any, Protocol
 
 import numpy as np
-import openvino
 
 from skyaid.errors import ModelError
+from skyaid.models.compiled import compiled
 from skyaid.models.folders import Model
 
 
@@ -54,8 +54,7 @@ class CpuRunner:
             "INFERENCE_PRECISION_HINT": "f32",  # else bfloat16 on some processors, which moves boxes by whole pixels
             "CPU_RUNTIME_CACHE_CAPACITY": 2000,
         }
-        core = openvino.Core()
-        self._compiled = core.compile_model(core.read_model(onnx), "CPU", config)
+        self._compiled = compiled(onnx, config)
         self._local, self._first_call, self._warm = threading.local(), threading.Lock(), False
 
     def __call__(self, batch: np.ndarray) -> dict[str, np.ndarray]:

@@ -17,6 +17,7 @@ from skyaid.tracking.botsort import Thresholds
 from skyaid.tracking.stage import TrackingStage
 from skyaid.types import Mode
 
+SPARSE_SHARE = 0.8  # of min_score: at two frames a second, this finds whom every frame would
 REMEMBER_S = 120.0  # someone who has left the scene; in search, people are too small to know again
 
 
@@ -50,7 +51,8 @@ def build_stages(
     # Someone who names a minimum gets no box below it, not even to continue a track.
     floor = settings.min_score or manifest.follow_score
     detector = Detector(runner(used["detector"], threads), floor, manifest.view, threads)
-    tracking = TrackingStage(Thresholds(min_score, manifest.sure_score), 0 if is_search else REMEMBER_S)
+    sparse_start = SPARSE_SHARE * min_score if is_search and not (settings.min_score or settings.every_frame) else None
+    tracking = TrackingStage(Thresholds(min_score, manifest.sure_score), 0 if is_search else REMEMBER_S, sparse_start)
     if is_search:
         return Stages(DetectionStage(detector, None), tracking, None, used, min_score)
 

@@ -7,7 +7,7 @@ from skyaid.models.runner import Runner
 from skyaid.pose.crops import PoseCrops, windows
 from skyaid.pose.skeleton import JOINTS
 
-MIN_LYING_ASPECT = 0.9
+MIN_LYING_ASPECT, MAX_UPRIGHT_ASPECT = 0.9, 2.0
 UPRIGHT_ADVANTAGE = 1.1
 
 
@@ -18,15 +18,15 @@ class PoseStage:
     def __call__(self, crops: PoseCrops) -> np.ndarray:
         """[N, 17, 3] as x, y and score, in pixels of the full-size frame."""
         width, height = sides(crops.xyxy).T
-        found = [self._best_view(*crop) for crop in zip(crops.pixels, width > MIN_LYING_ASPECT * height, strict=True)]
+        found = [self._best_view(*crop) for crop in zip(crops.pixels, width / np.maximum(height, 1), strict=True)]
         keypoints, squares = np.array(found, np.float32).reshape(-1, JOINTS, 3), windows(crops.xyxy)[:, None]
         keypoints[..., :2] = squares[..., :2] + keypoints[..., :2] * squares[..., 2:]
         return keypoints
 
-    def _best_view(self, pixels: np.ndarray, may_be_lying: bool) -> np.ndarray:
+    def _best_view(self, pixels: np.ndarray, aspect: float) -> np.ndarray:
         """The model knows people best upright, so a wide box is also tried turned either way."""
         views = []
-        for turns in (0, 1, 3) if may_be_lying else (0,):
+        for turns in (1, 3) if aspect > MAX_UPRIGHT_ASPECT else (0, 1, 3) if aspect > MIN_LYING_ASPECT else (0,):
             # One crop a call: on a CPU a batch is no faster, and each new batch size has to be compiled.
             x, y, score = self._runner(np.ascontiguousarray(np.rot90(pixels, turns))[None])["keypoints"][0].T
             for _ in range(turns):

@@ -8,7 +8,6 @@ track starts at once, since a person may be in view for a single frame.
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from skyaid.boxes import centres, iou, nested, sizes
 from skyaid.detection.looks import APPEARANCE_SIZE
@@ -132,6 +131,10 @@ def _shadows(xyxy: np.ndarray, followed_xyxy: np.ndarray) -> np.ndarray:
 
 
 def _assign(cost: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if not (len(rows) and len(columns)):
+        return rows[:0], columns[:0]
+    from scipy.optimize import linear_sum_assignment  # slow to import, and photos never need it
+
     part = np.minimum(cost[np.ix_(rows, columns)], MAX_COST)
     picked_rows, picked_columns = linear_sum_assignment(part)
     good = part[picked_rows, picked_columns] < MAX_COST

@@ -1,6 +1,6 @@
 """Follows one stream. All that it remembers is in `TrackingState`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from skyaid.tracking.botsort import NO_TRACK, Thresholds, Tracks, update
 from skyaid.tracking.motion import camera_motion
 from skyaid.tracking.returns import Departure, welcome_back
 from skyaid.tracking.sightings import Sighting, View
+
+SPARSE_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ class Tracked:
 
 
 class TrackingStage:
-    def __init__(self, thresholds: Thresholds, remember_s: float = 0) -> None:
+    def __init__(self, thresholds: Thresholds, remember_s: float = 0, sparse_start: float | None = None) -> None:
+        """`sparse_start` replaces the start score where frames are far apart, and a faint person gets few chances."""
+        self._sparse = replace(thresholds, start=sparse_start or thresholds.start)
         self._thresholds, self._remember_s = thresholds, remember_s
 
     def __call__(self, state: TrackingState, seen: Observation) -> tuple[TrackingState, Tracked]:
@@ -39,7 +43,8 @@ class TrackingStage:
             if state.landmarks.frame_wh != seen.landmarks.frame_wh:  # tracks keep their place in the picture
                 motion = np.diag([*np.divide(seen.landmarks.frame_wh, state.landmarks.frame_wh), 1])
         dt_s = seen.frame.t_s - state.t_s
-        tracks, ids = update(state.tracks, seen.people, seen.appearance, dt_s, motion, self._thresholds)
+        thresholds = self._sparse if dt_s >= SPARSE_S else self._thresholds
+        tracks, ids = update(state.tracks, seen.people, seen.appearance, dt_s, motion, thresholds)
         departed = state.departed
         if self._remember_s:
             departed, tracks, ids = welcome_back(departed, state.tracks, tracks, ids, seen.frame.t_s, self._remember_s)
