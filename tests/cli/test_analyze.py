@@ -57,7 +57,7 @@ def test_search_finds_each_person_once(fly_over, tmp_path):
     }
     assert [(frame["index"], frame["t_s"]) for frame in frames] == [(n, n / 10) for n in (*range(0, 60, 5), 59)]
     assert frames[0]["people"][0] | {"box": 0, "score": 0} == {
-        "box": 0, "score": 0, "track": 1, "role": None, "keypoints": None, "depth": None,
+        "box": 0, "score": 0, "track": 1, "role": None, "flag": None, "keypoints": None, "depth": None,
     }  # fmt: skip
     scores = [sighting["score"] for sighting in result["sightings"]]
     assert scores == sorted(scores, reverse=True)

@@ -34,7 +34,7 @@ SHADOW_SHARE, SHADOW_AREA_RATIO = 0.7, 5.0
 
 @dataclass(frozen=True)
 class Thresholds:
-    start: float  # from here up, a box that no track takes starts one
+    start: float | np.ndarray  # from here up, a box that no track takes starts one; or a score for each box
     sure: float  # from here up, a box is matched first
 
 
@@ -69,7 +69,7 @@ def update(
         cost[:] = np.inf
     row_of = np.full(len(people), NO_TRACK)
     free = np.ones(len(tracks.ids), bool)
-    sure, reported = score >= max(thresholds.sure, thresholds.start), score >= thresholds.start
+    sure, reported = score >= np.maximum(thresholds.sure, thresholds.start), score >= thresholds.start
     everyone = np.ones_like(free)
     for rows, columns in ((everyone, sure), (everyone, reported & ~sure), (tracks.faint_s < MAX_FAINT_S, ~reported)):
         matched_rows, matched_columns = _assign(cost, np.flatnonzero(rows & free), np.flatnonzero(columns))

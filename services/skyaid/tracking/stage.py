@@ -12,6 +12,7 @@ from skyaid.tracking.returns import Departure, welcome_back
 from skyaid.tracking.sightings import Sighting, View
 
 SPARSE_S = 0.25
+EDGE_PX = 3
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Tracked:
 class TrackingStage:
     def __init__(self, thresholds: Thresholds, remember_s: float = 0, sparse_start: float | None = None) -> None:
         """`sparse_start` replaces the start score where frames are far apart, and a faint person gets few chances."""
-        self._sparse = replace(thresholds, start=sparse_start or thresholds.start)
+        self._sparse_start = sparse_start
         self._thresholds, self._remember_s = thresholds, remember_s
 
     def __call__(self, state: TrackingState, seen: Observation) -> tuple[TrackingState, Tracked]:
@@ -43,7 +44,10 @@ class TrackingStage:
             if state.landmarks.frame_wh != seen.landmarks.frame_wh:  # tracks keep their place in the picture
                 motion = np.diag([*np.divide(seen.landmarks.frame_wh, state.landmarks.frame_wh), 1])
         dt_s = seen.frame.t_s - state.t_s
-        thresholds = self._sparse if dt_s >= SPARSE_S else self._thresholds
+        thresholds, xyxy = self._thresholds, seen.people.xyxy
+        if self._sparse_start and dt_s >= SPARSE_S:  # but not for a sliver at the edge, which another frame shows whole
+            room_px = np.hstack([xyxy[:, :2], (seen.frame.width, seen.frame.height) - xyxy[:, 2:]]).min(axis=1)
+            thresholds = replace(thresholds, start=np.where(room_px > EDGE_PX, self._sparse_start, thresholds.start))
         tracks, ids = update(state.tracks, seen.people, seen.appearance, dt_s, motion, thresholds)
         departed = state.departed
         if self._remember_s:
