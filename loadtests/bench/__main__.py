@@ -33,6 +33,7 @@ class Bench:
             "Ultralytics `track()`": self.entrant("ultralytics", "yolo/yolo11n.pt", "1080p.mp4"),
         }
         race("same work: YOLO11n at 640 px and BoT-SORT, 300 frames of 1080p", tracking, self.repeats)
+        race("the same in INT8", {"skyaid": self.entrant("chain", "yolo-int8", "1080p.mp4")}, self.repeats)
         tiled = {
             "skyaid": self.entrant("chain", "yolo/tiled", "20-photos/000.jpg"),
             "SAHI": self.entrant("sahi", "yolo/yolo11n.pt", "20-photos/000.jpg"),

@@ -35,6 +35,19 @@ def yolo(folder: Path) -> None:
     import_set([str(weights)], folder / "tiled")
 
 
+def in_int8(folder: Path) -> None:
+    import onnx
+
+    from loadtests.checkpoints import pictures
+    from skyaid.models.folders import Model, read_model
+    from skyaid.models.importing.writing import write_manifest, write_weights
+    from skyaid_training.export import to_int8
+
+    model = read_model(folder.parent / "yolo/reduced/detector")
+    sha256 = write_weights(to_int8(onnx.load_from_string(model.weights()), [*pictures(640, 384)]), folder)
+    write_manifest(Model(model.manifest, folder), sha256=sha256, precision="int8")
+
+
 def standard(folder: Path) -> None:
     from loadtests.checkpoints import depth_checkpoint, yolo_checkpoint
     from skyaid.models.importing.sets import import_set
@@ -61,6 +74,7 @@ def prepare(folder: Path, seed: int) -> None:
         "200-photos": partial(photos, count=200, seed=seed),
         "20-photos": partial(some_photos, count=20),
         "yolo": yolo,
+        "yolo-int8": in_int8,
         "standard": standard,
     }
     for name, make in makers.items():

@@ -54,6 +54,8 @@ def test_search_finds_each_person_once(fly_over, tmp_path):
         "interval_s": 0.5,
         "frames_analysed": 13,
         "gaps": [],
+        "searched_m2": None,
+        "too_small_m2": None,
     }
     assert [(frame["index"], frame["t_s"]) for frame in frames] == [(n, n / 10) for n in (*range(0, 60, 5), 59)]
     assert frames[0]["people"][0] | {"box": 0, "score": 0} == {
