@@ -4,6 +4,7 @@ import json
 import os
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import grpc
@@ -84,7 +85,7 @@ class Live(HttpUser):
             return time.sleep(float(answer.headers.get("retry-after", 1)))
         job, until = f"/v1/jobs/{answer.json()['id']}", time.monotonic() + STREAM_S
         try:
-            with self.client.get(f"{job}/events", headers=AUTHORIZATION, name="events", stream=True) as events:
+            with closing(self.client.get(f"{job}/events", headers=AUTHORIZATION, name="events", stream=True)) as events:
                 for line in events.iter_lines(None):
                     if b'"delay_s"' in line:
                         _report(self, "live frame", json.loads(line.removeprefix(b"data:"))["delay_s"])
