@@ -59,4 +59,4 @@ def test_both_modes_run_without_torch_and_open_no_connection(origin, venv, repos
         assert calls == {"execve"}
         assert result_in(tmp_path / mode)["sightings"]
     assert frames_in(tmp_path / "assist")[-1]["awareness"]["basis"] == "simulation"
-    assert not list(home.iterdir())
+    assert {path.parent for path in home.rglob("*") if path.is_file()} == {home / ".cache/skyaid/compiled"}
