@@ -18,7 +18,15 @@ from typing import Any, Self, TypeVar, cast
 import httpx
 from httpx_sse import EventSource
 
-from skyaid.errors import BusyError, ConflictError, InputError, OutageError, SettingsError, error_with_status
+from skyaid.errors import (
+    BusyError,
+    ConflictError,
+    InputError,
+    NotFoundError,
+    OutageError,
+    SettingsError,
+    error_with_status,
+)
 from skyaid.media.sources import Source, find_sources
 from skyaid.results.records import Decision, Result, SightingRecord
 from skyaid.settings import Options
@@ -86,6 +94,18 @@ class Client:
         """
         files = [("uploads", one) for source in find_sources([*map(Path, inputs)]) for one in _with_subtitles(source)]
         files += [(use, Source(path.name, path)) for use, path in (("telemetry", telemetry), ("dem", dem)) if path]
+        try:
+            return self._submit(files, options, progress, resumable=True)
+        except (ConflictError, NotFoundError):  # another submission of the same file has used its upload up
+            return self._submit(files, options, progress, resumable=False)
+
+    def _submit(
+        self,
+        files: list[tuple[str, Source]],
+        options: Options | None,
+        progress: Callable[[int, int], None],
+        resumable: bool,
+    ) -> Summary:
         with _file_faults():
             total, arrived = sum(source.path.stat().st_size for _, source in files), [0] * len(files)
 
@@ -94,7 +114,7 @@ class Client:
                 arrived[number] = offset
                 progress(sum(arrived), total)
 
-            return self._patiently(lambda: self._upload(files[number][1], key, reached))
+            return self._patiently(lambda: self._upload(files[number][1], key, resumable, reached))
 
         key, pool = secrets.token_hex(16), ThreadPoolExecutor(UPLOADS_AT_ONCE)
         try:
@@ -164,14 +184,14 @@ class Client:
             Found(**one) for one in self._json("POST", "/v1/detect", content=image, params=_given(options))["people"]
         ]
 
-    def _upload(self, source: Source, key: str, reached: Callable[[int], None]) -> str:
+    def _upload(self, source: Source, key: str, resumable: bool, reached: Callable[[int], None]) -> str:
         with _file_faults(), source.path.open("rb") as file:
             about = os.fstat(file.fileno())
             same_file = derived_id(
                 socket.gethostname(), str(source.path), source.name, f"{about.st_mtime_ns} {about.st_size}"
             )
             headers = {
-                "idempotency-key": same_file if about.st_size > PIECE_BYTES else same_file + key,
+                "idempotency-key": same_file if resumable and about.st_size > PIECE_BYTES else same_file + key,
                 "upload-length": str(about.st_size),
                 "upload-metadata": f"filename {base64.b64encode(source.name.encode()).decode()}",
             }

@@ -2,6 +2,7 @@ import hashlib
 import os
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -115,3 +116,16 @@ def test_a_refusal_comes_before_any_body(station, token, status):
         head = f"POST /v1/jobs HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {token}\r\nContent-Length: {10**12}\r\n"
         link.sendall(f"{head}Content-Type: multipart/form-data; boundary=b\r\n\r\n".encode())
         assert link.recv(100).split()[1] == status
+
+
+def test_one_file_submitted_several_times_at_once_makes_as_many_whole_jobs(station, fly_over, tmp_path):
+    padding = 20 * 2**20
+    (path := tmp_path / "big.mp4").write_bytes(
+        fly_over.read_bytes() + padding.to_bytes(4) + b"free" + os.urandom(padding - 8)
+    )
+    with ThreadPoolExecutor(5) as pool:
+        jobs = list(pool.map(lambda _: station.client.wait(station.client.submit([path]).id), range(5)))
+    assert len({job.id for job in jobs if job.status == "complete"}) == 5
+    for job in jobs:
+        [stored] = (station.folder / "data/jobs" / job.id / "input").rglob("*.mp4")
+        assert stored.read_bytes() == path.read_bytes()

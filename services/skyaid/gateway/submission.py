@@ -129,7 +129,9 @@ class Submission:
         self._count(upload.size)
         entry = self._enter(upload.name, use)
         entry.size = upload.size
-        self._desk.storage.seal(upload.key, job_key(self._id, entry.file))
+        self._desk.storage.seal(upload.key, sealed := job_key(self._id, entry.file))
+        if self._desk.storage.size(sealed) != upload.size:
+            raise ConflictError(f"{upload.name}: another job has used this upload meanwhile. Send it again.")
         return upload
 
     def _count(self, size: int) -> None:

@@ -142,6 +142,8 @@ class LocalStorage(Storage):
     @_faults()
     def append(self, key: str, offset: int, data: bytes) -> None:
         with os.fdopen(os.open(self._placed(key), os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+            if file.seek(0, os.SEEK_END) < offset:  # to write would leave a hole
+                raise ConflictError("the upload was removed meanwhile. Send it again.")
             file.seek(offset)
             file.write(data)
             file.flush()
