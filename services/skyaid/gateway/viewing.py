@@ -15,6 +15,7 @@ from skyaid.gateway.shelf import Shelf
 from skyaid.media.excerpts import Excerpts
 from skyaid.media.sources import Source
 from skyaid.results.labels import as_jpeg, write_labels
+from skyaid.results.records import Result
 from skyaid.results.video import write_video
 
 AT_ONCE = 2
@@ -28,11 +29,14 @@ class Viewing:
 
     def picture(self, job_id: str, name: str, index: int) -> bytes:
         with self._turn:
-            return as_jpeg(self._excerpts.picture(self._source(job_id, name), index), 90)
+            return as_jpeg(
+                self._excerpts.picture(self._source(job_id, self._reviewing.result(job_id), name), index), 90
+            )
 
     def clip(self, job_id: str, name: str, start_s: float, end_s: float, blind: bool) -> bytes:
         """With the results drawn on; `blind`, for a rater, leaves awareness off."""
-        source, gaps = self._source(job_id, name), self._reviewing.result(job_id).coverage.gaps
+        result = self._reviewing.result(job_id)
+        source, gaps = self._source(job_id, result, name), result.coverage.gaps
         frames = dropwhile(
             lambda one: one["source"] != name or one["t_s"] < start_s - MARGIN_S, self._shelf.frames(job_id)
         )
@@ -51,14 +55,16 @@ class Viewing:
             return path.read_bytes()
 
     def labels(self, job_id: str, write: Callable[[str, bytes], object]) -> int:
+        result = self._reviewing.result(job_id)
+
         def picture(name: str, index: int) -> np.ndarray:
-            return self._excerpts.picture(self._source(job_id, name), index)
+            return self._excerpts.picture(self._source(job_id, result, name), index)
 
         with self._turn:
-            return write_labels(self._shelf.frames(job_id), self._reviewing.result(job_id), picture, write)
+            return write_labels(self._shelf.frames(job_id), result, picture, write)
 
-    def _source(self, job_id: str, name: str) -> Source:
-        if not any(one.name == name and one.frames_analysed for one in self._reviewing.result(job_id).sources):
+    def _source(self, job_id: str, result: Result, name: str) -> Source:
+        if not any(one.name == name and one.frames_analysed for one in result.sources):
             raise NotFoundError("the job has analysed no footage of this name.")
         if (source := self._shelf.footage(job_id).get(name)) is None or not source.path.is_file():
             is_live = self._shelf.summary(job_id).kind != "files"
