@@ -15,7 +15,11 @@ from browser import MARKUP, browsing, downloaded, reviewing
 from flights import LAT, LON, write_photo
 from jobs import frames_in, result_in, skyaid
 from sample import scenes
+from skyaid.errors import ConflictError
+from skyaid.gateway.reviewing import Reviewing
+from skyaid.gateway.shelf import Folders
 from skyaid.job import analyze
+from skyaid.results.records import Decision
 from skyaid.settings import Settings
 from skyaid_training.data.sets import read_set
 
@@ -106,3 +110,14 @@ def test_a_scene_is_played_rated_and_given_other_roles(first_aid, tmp_path):
     roles = Settings(mode="assist", models="starter", roles=f"{bystander}=instructor")
     analyze([first_aid], tmp_path / "named", roles)
     assert frames_in(out) == frames_in(tmp_path / "named") != before
+
+
+def test_a_ratings_file_of_the_users_own_is_never_overwritten(searched, tmp_path):
+    (own := tmp_path / "ratings.csv").write_text(text := "time,perception\n0,4\n")
+    analyze([searched.parent / "a.jpg"], tmp_path, Settings(models="starter"))
+    desk = Reviewing(shelf := Folders([tmp_path]), None)
+    desk.decide(job_id := shelf.newest(None, 0, 1)[0].id, 1, Decision(verdict="confirmed"))
+    desk.close()
+    with pytest.raises(ConflictError, match="Move it first"):
+        desk.rate(job_id, [], 1)
+    assert own.read_text() == text

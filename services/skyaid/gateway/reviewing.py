@@ -12,11 +12,12 @@ from typing import Any, BinaryIO
 from skyaid.errors import ConflictError, NotFoundError, OutputError, SkyaidError
 from skyaid.gateway.shelf import Shelf
 from skyaid.models.folders import read_models
-from skyaid.results.folder import CROPS, RESULT, JobFolder
+from skyaid.results.folder import CROPS, RATINGS, RESULT, JobFolder
 from skyaid.results.publish import EXPORTS, publish
 from skyaid.results.records import Decision, Result
 from skyaid.results.replay import check_replayable, with_roles
 from skyaid.results.review import Rating, Review, read_review, reviewed, write_review
+from skyaid.results.table import write_ratings
 from skyaid.settings import Options
 from skyaid.state.jobs import OPEN
 from skyaid.v1.records import options_over
@@ -68,6 +69,10 @@ class Reviewing:
         with self._changing(job_id) as review:
             if review.revision != revision:
                 raise ConflictError("someone else has changed the review meanwhile. Try again.")
+            folder = self._shelf.folder(job_id)
+            if not review.ratings and folder.holds(RATINGS) and len(folder.read(RATINGS).splitlines()) > 1:
+                raise ConflictError(f"the job's folder holds a {RATINGS} that was not made here. Move it first.")
+            write_ratings(folder, ratings)
             review.ratings = ratings
 
     def name_roles(self, job_id: str, roles: str) -> None:

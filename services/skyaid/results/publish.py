@@ -8,7 +8,7 @@ from skyaid.results.maps import write_maps
 from skyaid.results.records import Result
 from skyaid.results.report import write_report
 from skyaid.results.review import read_review, reviewed
-from skyaid.results.table import write_ratings, write_table
+from skyaid.results.table import write_table
 
 EXPORTS: dict[str, Callable[[JobFolder, Result], None]] = {
     TABLE: write_table,
@@ -20,8 +20,7 @@ EXPORTS: dict[str, Callable[[JobFolder, Result], None]] = {
 
 def publish(folder: JobFolder, result: Result) -> None:
     """result.json comes last, so its `review_revision` speaks for the rest."""
-    result = reviewed(result, review := read_review(folder))
+    result = reviewed(result, read_review(folder))
     for write in dict.fromkeys(EXPORTS.values()):
         write(folder, result)
-    write_ratings(folder, review.ratings)
     folder.write_result(result)

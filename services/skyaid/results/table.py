@@ -20,8 +20,7 @@ def write_table(folder: JobFolder, result: Result) -> None:
 
 
 def write_ratings(folder: JobFolder, ratings: list[Rating]) -> None:
-    if ratings or folder.holds(RATINGS):
-        _write(folder, RATINGS, [*Rating.model_fields], ([*dict(rating).values()] for rating in ratings))
+    _write(folder, RATINGS, [*Rating.model_fields], ([*dict(rating).values()] for rating in ratings))
 
 
 def _row(sighting: SightingRecord) -> list[object]:
