@@ -15,6 +15,8 @@ from skyaid.media.sources import Source
 from skyaid.models.folders import Model, read_model
 from skyaid.models.importing.writing import whole_or_nothing, write_manifest
 from skyaid_training.awareness import commands
+from skyaid_training.data.prepare import prepare as prepare_set
+from skyaid_training.data.prepare import public_sets
 from skyaid_training.detector import psych_er as survey
 from skyaid_training.detector.compare import compare_losses as compare
 from skyaid_training.detector.export import export_detector
@@ -33,6 +35,21 @@ app.add_typer(commands.app)
 Data = Annotated[Path, typer.Option(envvar="SKYAID_DATA", help="The folder that holds the data sets.")]
 Run = Annotated[Path, typer.Option(help="Where checkpoints and curves go. An unfinished run there is resumed.")]
 RecipeName = Annotated[str, typer.Argument(help="A bundled recipe's name, or a path.")]
+
+
+@app.command()
+def prepare(
+    clones: Annotated[Path, typer.Option(help="Where the repositories are cloned to, and kept.")],
+    names: Annotated[list[str] | None, typer.Argument(help="The sets to make. Without any, all of them.")] = None,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Fetch public data sets, and add those that it lacks to the data folder."""
+    sets = public_sets()
+    if unknown := set(names or ()) - sets.keys():
+        raise SettingsError(f"{min(unknown)}: no such public set. They are {', '.join(sets)}.")
+    for name in names or sets:
+        if not (data / name).exists():
+            prepare_set(name, sets[name], data, clones)
 
 
 @app.command()

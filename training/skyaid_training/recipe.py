@@ -58,6 +58,8 @@ class Source(DataSet):
     turn: Share  # crops turned far from upright
     paste: Share = 0  # crops that get cut-out people
     hide: Share = 0  # people that get vegetation over them
+    recolour: Share = 0  # white-hot crops that are drawn in another thermal palette
+    mine: bool = True  # off for a set whose labels leave people out
     distance_m: tuple[float, float] | None = None  # only images taken from this far, or this high
 
 

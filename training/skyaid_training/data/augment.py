@@ -4,6 +4,12 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+# The nearest that OpenCV has to ironbow, lava, glowbow, rainbow and arctic. Ironbow is the commonest.
+RAMPS = (
+    cv2.COLORMAP_INFERNO, cv2.COLORMAP_INFERNO, cv2.COLORMAP_MAGMA, cv2.COLORMAP_PLASMA, cv2.COLORMAP_HOT,
+    cv2.COLORMAP_JET, cv2.COLORMAP_TURBO, cv2.COLORMAP_CIVIDIS,
+)  # fmt: skip
+
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
@@ -47,6 +53,15 @@ def relight(rgb: np.ndarray, rng: Generator) -> np.ndarray:
         _, encoded = cv2.imencode(".jpg", rgb, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 80))])
         rgb = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
     return rgb
+
+
+def recolour(white_hot_rgb: np.ndarray, rng: Generator) -> np.ndarray:
+    """As a thermal camera's other palettes draw it: black-hot, a colour ramp, or grey with the hottest parts tinted."""
+    grey = cv2.cvtColor(white_hot_rgb, cv2.COLOR_RGB2GRAY)
+    if (kind := rng.random()) < 0.4:
+        return 255 - white_hot_rgb
+    coloured = cv2.cvtColor(cv2.applyColorMap(grey, int(rng.choice(RAMPS))), cv2.COLOR_BGR2RGB)
+    return coloured if kind < 0.9 else np.where(grey[..., None] > rng.uniform(150, 220), coloured, white_hot_rgb)
 
 
 def blend(canvas_rgb: np.ndarray, layer_rgb: np.ndarray, alpha: np.ndarray) -> None:

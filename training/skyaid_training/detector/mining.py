@@ -13,7 +13,7 @@ from skyaid_training.data.samples import Pixels, Sample
 
 log = logging.getLogger(__name__)
 
-FILE = "false_boxes.npy"
+FILE = "mined_boxes.npy"
 SCORES = (0.2, 0.65)  # a surer box is more often someone whom the labels lack
 BOXES_PER_IMAGE = 12
 
@@ -22,15 +22,14 @@ def mark_false_boxes(samples: list[Sample], pixels: Pixels, models: str, run: Pa
     """Fills each sample's `false_xyxy`. The run keeps them, so that it resumes with the same."""
     if not (run / FILE).exists():
         log.info(f"looking for false boxes in {len(samples)} images")
-        detector, rows = Detector(cpu_runner(read_models(models).detector), SCORES[0]), [np.zeros((0, 5))]
+        detector, rows = Detector(cpu_runner(read_models(models).detector), SCORES[0]), [np.zeros((0, 6))]
         for number, sample in enumerate(samples):
             if sample.people_labelled:
                 rgb = pixels(sample)
                 found = detector([rgb], (rgb.shape[1], rgb.shape[0]))[0]
-                alone = ~intersections(found.xyxy[:, None], sample.xyxy).any(axis=1)
-                xyxy = found.xyxy[alone & (found.score <= SCORES[1])][:BOXES_PER_IMAGE]
-                rows.append(np.column_stack([np.full(len(xyxy), number), xyxy]))
+                rows.append(np.column_stack([np.full(len(found), number), found.xyxy, found.score]))
         np.save(run / FILE, np.vstack(rows))
     table = np.load(run / FILE)
-    for number, sample in enumerate(samples):
-        sample.false_xyxy = table[table[:, 0] == number, 1:]
+    for sample, mined in zip(samples, np.split(table, table[:, 0].searchsorted(range(1, len(samples)))), strict=True):
+        alone = ~intersections(mined[:, None, 1:5], sample.xyxy).any(axis=1)
+        sample.false_xyxy = mined[alone & (mined[:, 5] <= SCORES[1]), 1:5][:BOXES_PER_IMAGE]

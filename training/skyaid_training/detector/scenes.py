@@ -10,7 +10,7 @@ from numpy.random import Generator
 from skyaid.boxes import intersections, sizes
 from skyaid.errors import InputError
 from skyaid.models.classes import PERSON
-from skyaid_training.data.augment import blend, foliage, log_uniform, moved, relight, view, warp
+from skyaid_training.data.augment import blend, foliage, log_uniform, moved, recolour, relight, view, warp
 from skyaid_training.data.samples import Pixels, Sample, Split
 from skyaid_training.data.sets import read_set
 from skyaid_training.detector import cutouts
@@ -25,7 +25,8 @@ KIND, VISIBILITY, SCALE = 4, 5, 6
 MIN_SIZE_PX = 7
 MIN_SHARE_IN_TILE = 0.3
 THING_SHARE, UPRIGHT_SHARE = 0.6, 0.35  # of what is pasted
-FALSE_BOX_SHARE = 0.3  # of the crops from an image that has one
+FALSE_BOX_SHARE = 0.3  # of the crops from an image that has one, and people too
+FALSE_BOX_WEIGHT = 6.0
 
 # A person fills a box less than a rectangle does and more than an ellipse, so this outline is what gets turned.
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
@@ -43,20 +44,24 @@ class Scenes:
         self.accuracy = published_accuracy() if answers is None else accuracy(answers)
         self.surveyed = answers and {answer.image for answer in answers}
         self.shares = np.array([source.share for source in self.sources]) / sum(s.share for s in self.sources)
-        # Crowded images are drawn more often, though less than in proportion.
-        weights = [np.array([(1.0 + len(sample.xyxy)) ** 0.4 for sample in samples]) for samples in self.samples]
-        self.weights = [weight / weight.sum() for weight in weights]
         everything = [sample for samples in self.samples for sample in samples]
+        by_source = [*zip(self.sources, self.samples, strict=True)]
         if recipe.mine and recipe.start_from:
-            mark_false_boxes(everything, self.pixels, recipe.start_from, run)
-        self.people = cutouts.people(everything, self.pixels) if any(source.paste for source in self.sources) else []
-        self.things = cutouts.things(everything, self.pixels) if self.people else []
+            mined = [sample for source, samples in by_source if source.mine for sample in samples]
+            mark_false_boxes(mined, self.pixels, recipe.start_from, run)
+        weights = [np.array([*map(_weight, samples)]) for samples in self.samples]
+        self.weights = [weight / weight.sum() for weight in weights]
+        bare = [samples for source, samples in by_source if source.paste and all(s.ignore.all() for s in samples)]
         self.ground = [
-            sample for samples in self.samples if not any(len(s.xyxy) for s in samples) for sample in samples
+            sample
+            for samples in bare or self.samples
+            for sample in samples
+            if sample.people_labelled and not len(sample.xyxy)
         ]
-        self.ground = self.ground or [
-            sample for sample in everything if not len(sample.xyxy) and sample.people_labelled
-        ]
+        self.people = cutouts.people(everything, self.pixels) if any(source.paste for source in self.sources) else []
+        # Ground laid on ground would be no decoy, and neither would a thermal patch.
+        colourful = [s for source, samples in by_source if samples not in bare and not source.recolour for s in samples]
+        self.things = cutouts.things(colourful or everything, self.pixels) if self.people else []
 
     def tile(self, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         """uint8 RGB [S, S, 3], and rows of x1, y1, x2, y2, kind, sigma_px."""
@@ -75,6 +80,8 @@ class Scenes:
         source, samples = self.sources[index], self.samples[index]
         sample = samples[rng.choice(len(samples), p=self.weights[index])]
         rgb, labels = _crop(sample, self.pixels(sample), source, size_wh, rng)
+        if rng.random() < source.recolour:
+            rgb = recolour(rgb, rng)
         if not sample.people_labelled:
             labels = np.vstack([labels, [0, 0, *size_wh, PEOPLE_UNLABELLED, 100, 1]])
         if self.people and rng.random() < source.paste:
@@ -138,6 +145,12 @@ class Scenes:
         return cv2.resize(rgb[y : y + height, x : x + width], (width, height))
 
 
+def _weight(sample: Sample) -> float:
+    """Crowded images are drawn more often, though less than in proportion. So are empty ones that fool the detector."""
+    people = int((~sample.ignore).sum())
+    return (1.0 + people) ** 0.4 if people else 1.0 + FALSE_BOX_WEIGHT * len(sample.false_xyxy)
+
+
 def _cast_shadow(
     rgb: np.ndarray, alpha: np.ndarray, corner_xy: tuple[int, int], foot_y: int | None, rng: Generator
 ) -> None:
@@ -173,7 +186,7 @@ def _crop(
             rng.choice([90, 270, 90, 270, 180]) + rng.normal(0, 4) if rng.random() < 0.6 else rng.uniform(0, 360)
         )
     image_wh, reach = np.array(rgb.shape[1::-1], float), cell.min() / 2 / scale
-    on_false_box = len(sample.false_xyxy) and rng.random() < FALSE_BOX_SHARE
+    on_false_box = len(sample.false_xyxy) and (sample.ignore.all() or rng.random() < FALSE_BOX_SHARE)
     targets = sample.false_xyxy if on_false_box else sample.xyxy[~sample.ignore]
     if len(targets) and rng.random() < 0.8:
         centre = targets[rng.integers(len(targets))].reshape(2, 2).mean(axis=0) + rng.uniform(-0.7, 0.7, 2) * reach
