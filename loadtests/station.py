@@ -3,8 +3,8 @@
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -21,15 +21,17 @@ METADATA = (("authorization", f"Bearer {TOKEN}"),)
 
 
 class Station:
-    def __init__(self, folder: Path, *flags: str, under: Sequence[str] = (), **variables: str) -> None:
+    def __init__(
+        self, folder: Path, *flags: str, under: Sequence[str] = (), python: str = sys.executable, **variables: str
+    ) -> None:
         """`under` is a program that runs it, such as strace."""
         program("redis-server")
         self.folder, self.port, self.grpc_port = folder, free_port(), free_port()
         self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "serve.log"
         ours = ["--port", str(self.port), "--grpc-port", str(self.grpc_port), "--data", str(folder / "data")]
-        self._command = [*under, sys.executable, "-m", "skyaid", "serve", *ours, *flags]
+        self._python = python
+        self._command = [*under, python, "-m", "skyaid", "serve", *ours, *flags]
         self._variables = os.environ | {"SKYAID_TOKEN": TOKEN, "XDG_DATA_HOME": str(folder / "home")} | variables
-        self._is_wrapped = bool(under)
         self.http = httpx.Client(base_url=self.url, headers=METADATA, timeout=120, trust_env=False)
         self.client = Client(self.url, TOKEN)
 
@@ -57,7 +59,7 @@ class Station:
         if self.process.poll() is not None:
             return []
         everything = self.processes()
-        everything[self._is_wrapped].terminate()
+        next(one for one in everything if _title(one).startswith(self._python)).terminate()
         self.process.wait(90)
         psutil.wait_procs(everything, 10)
         return [process for process in everything if _title(process)]
@@ -83,6 +85,20 @@ class Station:
         families = text_string_to_metric_families(self.http.get("/metrics").raise_for_status().text)
         samples = [sample for family in families for sample in family.samples if sample.name == name]
         return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
+
+
+@contextmanager
+def paused(processes: Sequence[psutil.Process]) -> Iterator[None]:
+    """SIGSTOP, as when a machine is suspended or starved, and SIGCONT afterwards."""
+    try:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.suspend()
+        yield
+    finally:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.resume()
 
 
 def _title(process: psutil.Process) -> str:

@@ -54,7 +54,7 @@ def save(path: Path, frames: Iterable[np.ndarray], fps: int, options: dict[str, 
         stream = container.add_stream("libx264", fps, options or {"preset": "veryfast", "crf": "20", "g": str(2 * fps)})
         for number, rgb in enumerate(frames):
             if not number:
-                stream.height, stream.width = rgb.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = rgb.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, format="rgb24")))
         container.mux(stream.encode())
     return path

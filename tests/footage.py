@@ -34,8 +34,8 @@ def write_video(
 ):
     with av.open(str(path), "w", options=muxer or {}) as container:
         stream = container.add_stream(codec, rate=fps, options=options or {})
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pix_fmt
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = pix_fmt
         if times_ms is not None:
             stream.codec_context.time_base = Fraction(1, 1000)
         finish = prepare(container, stream) if prepare else None

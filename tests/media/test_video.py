@@ -105,11 +105,13 @@ def test_the_main_video_is_read_to_its_end_beside_other_tracks(tmp_path, suffix)
         cover = container.add_stream("mjpeg", rate=1, width=640, height=480, pix_fmt="yuvj420p")
         cover.disposition = av.stream.Disposition.attached_pic
         if suffix == "mkv":  # which has no such flag on a track: there, it stands for a small preview
-            cover.width = cover.height = 32
+            cover.codec_context.width = cover.codec_context.height = 32
         audio = container.add_stream("aac", rate=8000, layout="mono")
 
         def finish():
-            container.mux(cover.encode(av.VideoFrame(cover.width, cover.height, "yuvj420p")))
+            container.mux(
+                cover.encode(av.VideoFrame(cover.codec_context.width, cover.codec_context.height, "yuvj420p"))
+            )
             sound = av.AudioFrame.from_ndarray(np.zeros((1, 8000 * 6), np.float32), format="fltp", layout="mono")
             sound.sample_rate, sound.pts, sound.time_base = 8000, 0, Fraction(1, 8000)
             container.mux(audio.encode(sound) + audio.encode())

@@ -42,9 +42,9 @@ def write_video(
     with av.open(str(path.absolute()), "w", options={"movflags": "faststart"}) as container:
         rate = Fraction(len(timeline.t_s) / timeline.end_s).limit_denominator(1001)
         stream = container.add_stream("libx264", rate, {"preset": "ultrafast" if clip_s else "veryfast", "crf": "22"})
-        stream.width, stream.height, stream.pix_fmt, stream.thread_type = width, height, "yuv420p", "AUTO"
-        stream.codec_context.time_base = TICK_S
-        stream.codec_context.colorspace, stream.codec_context.color_range = Colorspace.ITU709, ColorRange.MPEG
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt, encoder.thread_type = width, height, "yuv420p", "AUTO"
+        encoder.time_base, encoder.colorspace, encoder.color_range = TICK_S, Colorspace.ITU709, ColorRange.MPEG
         last_tick = -1
         for picture in pictures(timeline, shown.tolist()):
             while after["index"] < picture.index and (following := next(records, None)):
