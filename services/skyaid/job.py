@@ -1,5 +1,6 @@
 """`analyze`: footage in, a job folder out, in one process."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -108,6 +109,8 @@ def _draw_videos(folder: JobFolder, result: Result, footage: list[Footage], prog
             continue
         # The whole name is kept, so that a.mov and a.mp4 do not meet.
         drawn = f"{VIDEO}/{name}" if name.endswith(".mp4") and name.count(".") == 1 else f"{VIDEO}/{name}.mp4"
+        while os.path.lexists(folder.path / drawn):  # the user's own, since an earlier result's are gone
+            drawn = f"{drawn.removesuffix('.mp4')}.drawn.mp4"
         (folder.path / drawn).parent.mkdir(parents=True, exist_ok=True)
         gaps = [gap for gap in result.coverage.gaps if gap.source == name]
         with folder.replacing(drawn) as path, closing(write_video(path, timelines[name], frames, gaps)) as writing:
@@ -115,4 +118,4 @@ def _draw_videos(folder: JobFolder, result: Result, footage: list[Footage], prog
                 progress("Drawing", done := done + 1, total)
                 if stop.is_set():
                     break
-        records[name].video = drawn
+        records[name].video, records[name].video_bytes = drawn, (folder.path / drawn).stat().st_size

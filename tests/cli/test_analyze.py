@@ -83,7 +83,8 @@ def test_assist_gives_roles_awareness_events_and_a_playable_video(first_aid, tmp
 
     drawn = tmp_path / result["sources"][0]["video"]
     with av.open(str(drawn)) as container:
-        assert (container.streams[0].codec_context.name, container.streams[0].pix_fmt) == ("h264", "yuv420p")
+        decoder = container.streams[0].codec_context
+        assert (decoder.name, decoder.pix_fmt) == ("h264", "yuv420p")
         assert [frame.time for frame in container.decode()] == pytest.approx(np.arange(80) / 10)
     before, after = straight_decode(first_aid)[41], straight_decode(drawn)[41]
     assert difference(before[:12, :200], after[:12, :200]) > 40  # the awareness banner
@@ -154,7 +155,9 @@ def test_a_broken_photo_among_others_is_a_gap_and_alone_is_a_failure(tmp_path):
     assert [gap["source"] for gap in result_in(tmp_path / "out")["coverage"]["gaps"]] == ["broken.jpg"]
     with (tmp_path / "out" / "sightings.csv").open(encoding="utf-8-sig") as table:
         assert [row["source"] for row in csv.DictReader(table)] == ["'=good.JPG"] * 3
-    assert_one_line(skyaid("analyze", card / "broken.jpg", "--out", tmp_path / "alone"), 2, "damaged")
+    Image.fromarray(scenes.meadow(64, 64)).save(card / "broken.png")
+    (card / "broken.png").write_bytes((card / "broken.png").read_bytes()[:500])
+    assert_one_line(skyaid("analyze", card / "broken.png", "--out", tmp_path / "alone"), 2, "damaged")
     assert result_in(tmp_path / "alone")["status"] == "failed"
 
 

@@ -31,8 +31,10 @@ def test_the_same_name_in_two_inputs_gains_its_folder(tmp_path):
 
 
 def test_an_earlier_results_crops_are_not_footage(tmp_path):
-    touch(tmp_path, "a.jpg", "crops/b.jpg", "out/result.json", "out/frames.jsonl", "out/crops/1.jpg", "out/video/a.mp4")
-    assert names(tmp_path) == ["a.jpg", "crops/b.jpg"]
+    touch(tmp_path, "a.jpg", "crops/b.jpg", "out/crops/000001.jpg", "out/crops/mine.jpg", "out/video/a.mp4")
+    (tmp_path / "out/frames.jsonl").write_text('{"source":"a.mp4","people":[{"track":1}]}\n{"source":"a.m')
+    (tmp_path / "out/result.json").write_text('{"sources": [{"video": "video/a.mp4"}, {"video": null}]}')
+    assert names(tmp_path) == ["a.jpg", "crops/b.jpg", "out/crops/mine.jpg"]
 
 
 def test_a_name_that_is_not_utf8_is_kept_readable(tmp_path):

@@ -16,6 +16,8 @@ from skyaid.geo.second_look import second_look
 from skyaid.geo.terrain import Terrain
 from skyaid.job import analyze
 
+SURE = np.exp(-2 * 0.03)  # of a photo's width, what is in view if its focal length is two deviations longer
+
 
 def survey(tmp_path, *photos):
     (card := tmp_path / "card").mkdir()
@@ -35,17 +37,17 @@ def with_people(*placed):
 
 def test_coverage_is_the_footprint_and_overlap_counts_once(tmp_path):
     result, shapes = survey(tmp_path, (None, {}), (None, {"GimbalYawDegree": 90}))
-    assert result.coverage.searched_m2 == pytest.approx(2 * 30 * 20 - 20 * 20, rel=0.02)
+    assert result.coverage.searched_m2 == pytest.approx((2 * 30 * 20 - 20 * 20) * SURE**2, rel=0.02)
     assert result.coverage.too_small_m2 == 0
     _, _, east, north = shapes["searched"].bounds
-    assert offset_m({"lon": east, "lat": north}) == pytest.approx((15, 15), abs=0.2)
+    assert offset_m({"lon": east, "lat": north}) == pytest.approx((15 * SURE, 15 * SURE), abs=0.2)
     drawn = shapely.from_wkb(pyogrio.raw.read(tmp_path / "out/sightings.kml", "Coverage")[2][0])
     assert drawn.area == pytest.approx(shapes["searched"].area)
 
 
 def test_ground_where_people_are_too_small_is_not_claimed(tmp_path):
     coverage = survey(tmp_path, (None, {"RelativeAltitude": 300}))[0].coverage
-    assert (coverage.searched_m2, coverage.too_small_m2) == (0, pytest.approx(300 * 200, rel=0.02))
+    assert (coverage.searched_m2, coverage.too_small_m2) == (0, pytest.approx(300 * 200 * SURE**2, rel=0.02))
 
 
 def test_an_oblique_view_covers_only_the_near_ground(tmp_path):

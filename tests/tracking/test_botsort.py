@@ -109,3 +109,11 @@ def test_weak_boxes_do_not_keep_a_track_for_ever():
 def test_a_shadows_faint_track_takes_no_second_reading_of_its_owner():
     walker, shadow, both = (0, 0, 0.8, 40, 90), (0, 80, 0.35, 100, 40), (0, 0, 0.45, 100, 110)
     assert follow([(0, [walker, shadow]), (0.5, [walker, shadow]), (1, [walker, both])])[-1] == [1, NO_TRACK]
+
+
+@pytest.mark.parametrize("child_wh", [(30, 60), (22, 50)])
+@pytest.mark.parametrize("arrives_s", [0, 0.5])
+def test_a_clear_child_in_front_of_an_adult_has_a_track_of_their_own(child_wh, arrives_s):
+    adult, child = (0, 0, 0.92, 44, 100), (8, 40, 0.9, *child_wh, 1)
+    frames = [(t_s, [adult, child] if t_s >= arrives_s else [adult]) for t_s in (0, 0.5, 1, 1.5)]
+    assert follow(frames)[1:] == [[1, 2]] * 3

@@ -50,12 +50,13 @@ def submit(
     """
     flags = {name: value for name, value in locals().items() if name not in NOT_SETTINGS}
     from skyaid.client import Client
+    from skyaid.media.sources import find_sources
     from skyaid.results.folder import REPORT, JobFolder
     from skyaid.settings import load_settings
     from skyaid.state.jobs import Summary
 
     started, settings = time.monotonic(), load_settings(config, **flags)
-    folder = JobFolder.check(out, inputs, overwrite) if out else None
+    folder = JobFolder.check(out, [Path(str(one.path)) for one in find_sources(inputs)], overwrite) if out else None
     with Client(url, ca_cert=ca_cert) as client:
         with progress_bar() as show:
             job = client.submit(
@@ -90,10 +91,10 @@ def _fetch(client: "Client", job_id: str, result: "Result", folder: "JobFolder",
 
     try:
         folder.create(overwrite)
-        for sighting in result.sightings:
-            folder.write_crop(sighting.id, client.file(job_id, str(sighting.crop)))
         for name in PUBLISHED:
             with folder.replacing(name) as path:
                 path.write_bytes(client.file(job_id, name))
+        for view in (view for sighting in result.sightings for view in (sighting, *sighting.also)):
+            folder.write_crop(view.id, client.file(job_id, str(view.crop)))
     except OSError as error:
         raise OutputError(f"{folder.path}: cannot be written ({error.strerror}). The server keeps the job.") from error

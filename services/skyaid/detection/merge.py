@@ -11,6 +11,7 @@ MIN_PAIR_PX = 100
 PART_SHARE = 0.8  # of the smaller box that lies inside the larger
 MAX_PART_RATIO = 30  # in area; a box smaller still is someone further off, not a limb
 MAX_DOUBLE_RATIO = 3.5  # a box larger still is someone behind, not the same person with their shadow
+OWN_SCORE = 0.5  # a box that is still likelier than not once it has been discounted is a person of its own
 
 
 def merge(candidates: Detections) -> Detections:
@@ -61,10 +62,11 @@ def leads(found: Detections) -> np.ndarray:
     """For each box, best first, the row of the best box that is another reading of the same person; else its own.
 
     Such readings are a person with and without their shadow, or their legs. A bystander who kneels over a patient is
-    not one, since they rise out of the patient's box.
+    not one, since they rise out of the patient's box. Nor is a box above `OWN_SCORE`, such as a child in front of an
+    adult: a second sighting of one person costs far less than a missed one.
     """
     lead = np.arange(len(found))
-    for row in range(1, len(found)):
+    for row in np.flatnonzero(found.score <= OWN_SCORE):
         same = nested(found.xyxy[row], found.xyxy[:row], PART_SHARE, MAX_DOUBLE_RATIO, MAX_DOUBLE_RATIO)
         same &= lead[:row] == np.arange(row)
         if same.any():

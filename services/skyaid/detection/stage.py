@@ -34,6 +34,8 @@ class Observation:
     crops: list[Crop]
     landmarks: Landmarks
     closeup: Closeup | None  # None in search
+    scale: float = 1.0  # of the largest picture that was searched, to the frame
+    damage: str | None = None  # why some of the frame's pixels are not what the camera saw
 
 
 class DetectionStage:
@@ -71,4 +73,5 @@ class DetectionStage:
             [review_crop(frame_rgb, box) for box in people.xyxy],
             find_landmarks(shrunk(nearest, LANDMARK_IMAGE_PX), (width, height), people.xyxy),
             closeup,
+            max(levels[0].shape[:2]) / max(width, height),
         )

@@ -23,18 +23,23 @@ class Covered:
         self._ground, self._shapes = ground, defaultdict[str, list[shapely.Geometry]](list)
         self._flights = defaultdict[str, list[tuple[float, float]]](list)
 
-    def add(self, flight: str, fix: Fix, lens: Lens, size_wh: tuple[int, int], zoom: float) -> None:
-        """Without the camera's angles, only the aircraft's place is kept. `zoom` is the detector's enlargement."""
+    def add(self, flight: str, fix: Fix, lens: Lens, size_wh: tuple[int, int], scale: float) -> None:
+        """The ground that the narrowest plausible lens saw. `scale` is that of the picture that was searched.
+
+        Without the camera's angles or its focal length, only the aircraft's place is kept.
+        """
         self._flights[flight].append((round(fix.lon, 7), round(fix.lat, 7)))
         pixels = np.dstack(np.meshgrid(np.linspace(0, size_wh[0], COLUMNS + 1), np.linspace(0, size_wh[1], ROWS + 1)))
-        if (points_m := ground_points(lens.tangents(pixels.reshape(-1, 2), size_wh), lens, fix, self._ground)) is None:
+        tangents = lens.tangents(pixels.reshape(-1, 2), size_wh) / lens.plausible_ratio
+        if lens.guessed or (points_m := ground_points(tangents, lens, fix, self._ground)) is None:
             return
         grid = points_m.reshape(ROWS + 1, COLUMNS + 1, 2)
         corners_m = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2).reshape(-1, 4, 2)
         corners_m = corners_m[np.isfinite(corners_m).all(axis=(1, 2))]
         cell_m2 = shapely.area(shapely.convex_hull(shapely.multipoints(corners_m)))
         # Ground hidden behind a ridge stretches its cell, and so counts as too small too.
-        large = (zoom * PERSON_M) ** 2 * np.prod(size_wh) / (COLUMNS * ROWS) >= MIN_PERSON_PX**2 * cell_m2
+        scale /= lens.plausible_ratio**2  # people are as small as the widest plausible lens would show them
+        large = (scale * PERSON_M) ** 2 * np.prod(size_wh) / (COLUMNS * ROWS) >= MIN_PERSON_PX**2 * cell_m2
         lons, lats, _ = Geod(ellps="WGS84").fwd([fix.lon] * 2, [fix.lat] * 2, [90, 0], [100, 100])
         per_m = np.array([(lons[0] - fix.lon) % 360, lats[1] - fix.lat]) / 100
         for kind, cells in (("searched", corners_m[large]), ("too_small", corners_m[~large])):

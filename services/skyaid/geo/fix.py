@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 METRES_PER_DEGREE = 111_200  # roughly; only for error bounds and speeds
 GNSS_SIGMA_M = 1.8  # along each axis, without RTK
@@ -32,6 +32,13 @@ class Fix:
     rtk: bool = False
     position_sigma_m: float = GNSS_SIGMA_M
     turn_sigma_deg: float = 0.0  # how far the camera turns within the doubt about this record's time
+
+    def filled_from(self, other: "Fix") -> "Fix":
+        """With whatever only another record of the same moment knows."""
+        lacking = {
+            field.name: getattr(other, field.name) for field in fields(self) if getattr(self, field.name) is None
+        }
+        return replace(self, **lacking, turn_sigma_deg=max(self.turn_sigma_deg, other.turn_sigma_deg))
 
 
 def is_locked(lat: float, lon: float) -> bool:

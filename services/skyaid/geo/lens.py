@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-USUAL_FOCAL_35MM = 26.0
+USUAL_FOCAL_35MM, MIN_FOCAL_35MM = 26.0, 10.0
+PLAUSIBLE_SIGMAS = 2
 # Of the focal length's logarithm. Video is cropped from the sensor by an amount that nothing records.
 CALIBRATED_SIGMA, PHOTO_SIGMA, VIDEO_SIGMA, UNKNOWN_SIGMA = 0.003, 0.03, 0.08, 0.3
 # For each EXIF orientation, the map from upright to stored coordinates, both about the centre.
@@ -25,6 +26,18 @@ class Lens:
     centre_xy: tuple[float, float] = (0.0, 0.0)  # from the picture's centre
     distortion: tuple[float, ...] = ()  # k1, k2, p1, p2, k3
     orientation: int = 1
+    zoom_doubt: float = 1.0  # the focal length may be this many times longer or shorter, by how zoom was recorded
+    guessed: bool = False  # nothing recorded the focal length
+
+    @property
+    def whole_sigma(self) -> float:
+        """Of the focal length's logarithm, with the doubt about zoom."""
+        return math.hypot(self.sigma, 0.7 * math.log(self.zoom_doubt))
+
+    @property
+    def plausible_ratio(self) -> float:
+        """How many times longer or shorter the true focal length may be."""
+        return self.zoom_doubt * math.exp(PLAUSIBLE_SIGMAS * self.sigma)
 
     def tangents(self, pixel_xy: tuple[float, float] | np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
         """How far right and down a pixel of the upright picture looks, for each unit ahead. [..., 2]."""
@@ -41,6 +54,8 @@ def nominal_lens(focal_35mm: float | None, zoom: float | None, size_wh: tuple[in
     """The equivalent focal length refers to the whole sensor's diagonal, and a 16:9 picture spans a 4:3 one's width."""
     sensor_mm = 36.0 if abs(max(size_wh) / min(size_wh) - 1.5) < 0.02 else 34.6
     # Some firmware counts digital zoom into the focal length and some does not, so the truth is at either end.
-    half_zoom = math.sqrt(max(zoom or 1, 1))
-    focal = (focal_35mm or USUAL_FOCAL_35MM) * half_zoom / sensor_mm
-    return Lens((focal, focal), math.hypot(sigma if focal_35mm else UNKNOWN_SIGMA, 0.7 * math.log(half_zoom)))
+    # It was not counted if the lens would then be wider than any that flies.
+    zoom, recorded = max(zoom or 1, 1), focal_35mm or USUAL_FOCAL_35MM
+    zoom_doubt = math.sqrt(zoom) if recorded / zoom >= MIN_FOCAL_35MM else 1.0
+    focal = recorded * zoom / zoom_doubt / sensor_mm
+    return Lens((focal, focal), sigma if focal_35mm else UNKNOWN_SIGMA, zoom_doubt=zoom_doubt, guessed=not focal_35mm)

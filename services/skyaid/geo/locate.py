@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from pyproj import Geod
 
+from skyaid.geo.faults import DamagedTerrainError
 from skyaid.geo.fix import Fix
 from skyaid.geo.lens import Lens
 
@@ -56,7 +57,10 @@ def locate(tangents: np.ndarray, lens: Lens, fix: Fix, ground: Ground, apparent_
     origins = _draws()[:, :2] * fix.position_sigma_m
 
     method: Literal["terrain", "flat_ground"] = "terrain"
-    hits, note = _on_terrain(origins, rays, fix, ground)
+    try:
+        hits, note = _on_terrain(origins, rays, fix, ground)
+    except DamagedTerrainError as error:
+        hits, note = None, f"{error}; "
     if hits is None:
         if fix.alt_above_takeoff_m is None or fix.alt_above_takeoff_m < MIN_HEIGHT_M:
             return _at_aircraft(fix, lens, apparent_size, "its height above the ground is not known")
@@ -99,7 +103,7 @@ def _rays(tangents: np.ndarray, lens: Lens, fix: Fix, draws: np.ndarray) -> np.n
         heading_deg, heading_sigma_deg, roll_deg = fix.aircraft_heading_deg or 0.0, AIRCRAFT_HEADING_SIGMA_DEG, 0.0
     heading = np.radians(heading_deg + draws[:, 2] * math.hypot(heading_sigma_deg, fix.turn_sigma_deg))
     pitch, roll = np.radians((fix.gimbal_pitch_deg or 0) + draws[:, 3] * tilt_sigma_deg), math.radians(roll_deg)
-    x, y = (tangents * np.exp(lens.sigma * draws[:, 5:6])).T
+    x, y = (tangents * np.exp(lens.whole_sigma * draws[:, 5:6])).T
     right, down = x * math.cos(roll) - y * math.sin(roll), x * math.sin(roll) + y * math.cos(roll)
     ahead, up = np.cos(pitch) + down * np.sin(pitch), np.sin(pitch) - down * np.cos(pitch)
     bank = np.radians(draws[:, 4] * TILT_SIGMA_DEG)
@@ -186,7 +190,7 @@ def _at_aircraft(fix: Fix, lens: Lens, apparent_size: float | None, why: str) ->
     """Foreshortening and cover only make a person look smaller, so their size gives a range that errs long."""
     range_m = UNKNOWN_RANGE_M
     if apparent_size:
-        range_m = PERSON_M * lens.focal_xy[0] * math.exp(2 * lens.sigma) / apparent_size
+        range_m = PERSON_M * lens.focal_xy[0] * math.exp(2 * lens.whole_sigma) / apparent_size
     error_m = max(range_m, 3 * (fix.alt_above_takeoff_m or 0), 50) + 2.5 * fix.position_sigma_m
     return _position(fix, np.zeros(2), error_m, "aircraft", why)
 

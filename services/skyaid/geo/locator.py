@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 
-from skyaid.errors import InputError, TelemetryError
+from skyaid.errors import TelemetryError
+from skyaid.geo.faults import or_cause
 from skyaid.geo.fix import Fix, Flight
 from skyaid.geo.lens import VIDEO_SIGMA, Lens, nominal_lens
 from skyaid.geo.locate import PERSON_M, Ground, Position, locate
@@ -36,6 +37,7 @@ class Locator:
             from skyaid.geo.terrain import Terrain  # GDAL is slow to load, and most jobs have no terrain model
 
             self.ground = Ground(Terrain(settings.dem), settings.takeoff_elevation)
+        self._own_start_s = settings.telemetry_offset or 0
         self._named = self._aligned(settings.telemetry, durations_s) if settings.telemetry else {}
         self._flight, self._tags = lru_cache(1)(self._read_flight), lru_cache(1)(read_tags)
 
@@ -45,12 +47,14 @@ class Locator:
     def box(self, frame: FrameInfo, xyxy: tuple[float, float, float, float]) -> Located:
         """Where the person touches the ground: the box's centre from above, and its foot from the side."""
         view = self.view(frame)
-        if isinstance(view, str):
-            return Located(None, view)
+        position = view if isinstance(view, str) else or_cause(lambda: self._position(frame, view, xyxy))
+        return Located(None, position) if isinstance(position, str) else Located(position)
+
+    def _position(self, frame: FrameInfo, view: tuple[Fix, Lens], xyxy: tuple[float, float, float, float]) -> Position:
         (fix, lens), (x1, y1, x2, y2), size_wh = view, xyxy, (frame.width, frame.height)
         side_on = abs(math.cos(math.radians(fix.gimbal_pitch_deg or 0)))
         tangents = lens.tangents(((x1 + x2) / 2, (y1 + y2 + (y2 - y1) * side_on) / 2), size_wh)
-        return Located(locate(tangents, lens, fix, self.ground, max(x2 - x1, y2 - y1) / max(size_wh)))
+        return locate(tangents, lens, fix, self.ground, max(x2 - x1, y2 - y1) / max(size_wh))
 
     def person_shares(self, source: str, duration_s: float) -> tuple[float, ...]:
         """A person's length in the middle of the picture, as a share of its longer side, for each `SHARE_STEP_S`.
@@ -65,21 +69,19 @@ class Locator:
 
     def view(self, frame: FrameInfo) -> tuple[Fix, Lens] | str:
         """The fix and the lens for a frame, or why there are none."""
+        return or_cause(lambda: self._view(frame))
+
+    def _view(self, frame: FrameInfo) -> tuple[Fix, Lens] | str:
         if (source := self._sources.get(frame.source)) is None:
             return "a live stream carries no telemetry"
         if source.is_photo:
-            try:
-                tags = self._tags(source)
-            except InputError as error:
-                return str(error)
-            fix = photo_fix(tags)
+            fix = photo_fix(tags := self._tags(source))
             return (fix := self._completed(fix), photo_lens(tags, fix)) if fix else "the photo has no GPS position"
-        flight = self._flight(source)
-        if isinstance(flight, str):
-            return flight
-        if (fix := flight.at(frame.t_s)) is None:
-            return "the telemetry has no GPS position at this time"
-        fix = self._completed(fix)
+        flights = [self._named[source.name]] if source.name in self._named else []
+        flights.append(self._flight(source))
+        if not (fixes := [fix for one in flights if not isinstance(one, str) and (fix := one.at(frame.t_s))]):
+            return flights[0] if isinstance(flights[0], str) else "the telemetry has no GPS position at this time"
+        fix = self._completed(reduce(Fix.filled_from, fixes))
         return fix, nominal_lens(fix.focal_35mm, fix.digital_zoom, (frame.width, frame.height), VIDEO_SIGMA)
 
     def _completed(self, fix: Fix) -> Fix:
@@ -93,17 +95,15 @@ class Locator:
         return replace(fix, **{name: value for name, value in stated.items() if getattr(fix, name) is None})  # type: ignore[arg-type]
 
     def _read_flight(self, source: Source) -> Flight | str:
-        if source.name in self._named:
-            return self._named[source.name]
-        try:
-            fixes = own_telemetry(source, self._settings.gps_order).fixes
-        except InputError as error:  # detection goes on without positions
-            return str(error)
-        return _flight(fixes, self._settings.telemetry_offset or 0, SUBTITLE_CLOCK_SIGMA_S)
+        """The video's own telemetry."""
+        log = or_cause(lambda: own_telemetry(source, self._settings.gps_order))
+        return log if isinstance(log, str) else _flight(log.fixes, self._own_start_s, SUBTITLE_CLOCK_SIGMA_S)
 
     def _aligned(self, path: Path, durations_s: dict[str, float]) -> dict[str, Flight | str]:
         log, own_clock = read_log(path, self._settings.gps_order)
         offset_s = self._settings.telemetry_offset
+        if own_clock:  # the offset is the log's, and subtitles run on the video's clock
+            self._own_start_s = 0
         by_flag = own_clock and offset_s is None and bool(log.fixes)
         if not durations_s or (len(durations_s) > 1 and not by_flag):
             raise TelemetryError(f"{path.name}: it is timed for one video, and {len(durations_s)} were given.")

@@ -13,6 +13,7 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
 from skyaid.errors import InputError
+from skyaid.geo.faults import DamagedTerrainError
 
 MAX_PATCH_CELLS = 1500
 SURVEY_CELL_M = 3.0  # coarser models are the global ones, whose heights are above sea level
@@ -44,7 +45,7 @@ class Terrain:
             raise InputError(f"{path}: not a GeoTIFF terrain model.") from error
         if not self._raster.crs or self._raster.count != 1:
             raise InputError(f"{path}: a terrain model has one band of heights and a coordinate system; this has not.")
-        self._path, crs = path, CRS.from_wkt(self._raster.crs.to_wkt())
+        crs = CRS.from_wkt(self._raster.crs.to_wkt())
         self._to_map = Transformer.from_crs("EPSG:4326", crs.to_2d(), always_xy=True)
         self._above_sea_level = crs.is_compound
         self.datum = crs.sub_crs_list[-1].name if crs.is_compound else "the terrain model's own, which it does not name"
@@ -75,7 +76,7 @@ class Terrain:
         try:
             raw = self._raster.read(1, window=Window(*low, *(high - low)), out_shape=(rows, columns), masked=True)
         except RasterioError as error:
-            raise InputError(f"{self._path}: the terrain model is damaged or cut short.") from error
+            raise DamagedTerrainError("the terrain model is damaged or cut short here") from error
         heights_m = (
             raw.astype(np.float32).filled(np.nan) * self._raster.scales[0] + self._raster.offsets[0]
         ) * self._metres

@@ -7,7 +7,7 @@ import numpy as np
 
 from skyaid.errors import NotFoundError
 from skyaid.media.chunks import Chunk
-from skyaid.media.photo import read_photo
+from skyaid.media.photo import read_what_decodes
 from skyaid.media.sources import Source
 from skyaid.media.timeline import Timeline, read_timeline
 from skyaid.media.video import Picture, read_chunks
@@ -19,7 +19,7 @@ class Excerpts:
 
     def picture(self, source: Source, index: int) -> np.ndarray:
         if source.is_photo:
-            return read_photo(source)
+            return read_what_decodes(source)[0]
         timeline = self.timeline(source)
         for picture in pictures(timeline, [index]) if index < len(timeline.t_s) else ():
             return picture.rgb()

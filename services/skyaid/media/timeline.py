@@ -1,6 +1,8 @@
 """Every frame's time, from one pass over a video's packets that decodes nothing."""
 
+import re
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +14,8 @@ from av.stream import Stream
 from av.video import VideoStream
 
 from skyaid.errors import UnreadableError
-from skyaid.media.container import open_video
+from skyaid.media.container import open_video, video_tracks
+from skyaid.media.files import open_bytes
 from skyaid.media.sources import Source
 
 # These store when each frame is shown. AVI and raw streams store at most the order of decoding.
@@ -22,6 +25,19 @@ MAX_DURATION_S = 7 * 24 * 3600
 MAX_CLOCK_STEP_S = 10.0  # in a transport stream, a longer step is two recordings joined
 MAX_UNCLAIMED_BYTES = 512  # Matroska's own headers between two packets are far smaller
 END_SLACK_S = 0.25
+# How a second recording begins, in the containers that FFmpeg may read no further than the end of the first.
+HEADERS = {
+    "mov": rb"\0\0\0.ftyp",
+    "avi": rb"RIFF....AVI LIST",
+    "matroska": rb"\x1aE\xdf\xa3.{1,40}(matroska|webm)",
+    "flv": rb"FLV\x01.\0\0\0\x09",
+    "asf": rb"0&\xb2u\x8ef\xcf\x11",
+}
+SCAN_BYTES = 2**22
+JOINED = "another recording follows in the same file, and was not analysed. Give each as a file of its own."
+OTHER_TRACK = (
+    "the file has another video track, which was not analysed. Save it as a file: ffmpeg -i IN -map 0:{} -c copy OUT."
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +52,8 @@ class Timeline:
     damaged: np.ndarray  # frames at which the container itself shows lost data
     end_s: float  # when the last frame that the file holds stops being shown
     duration_s: float  # later than `end_s` if the file was cut short
+    pixel_aspect: float = 1.0
+    left_out: str = ""  # what else the file holds, which is not analysed
 
     def until_s(self, index: int) -> float:
         """When a frame is shown; for the index past the last, the end."""
@@ -51,10 +69,14 @@ def packets(container: InputContainer, *streams: Stream) -> Iterator[av.Packet]:
 def read_timeline(source: Source) -> Timeline:
     with open_video(source) as (container, stream):
         kind, tick_s = container.format.name.split(",")[0], float(stream.time_base or 0)
-        table, last_s = _packet_table(container, stream, kind)
+        table, last_s, read_to, counts = _packet_table(container, stream, kind)
         if not len(table):
             raise UnreadableError(source.name, "the video holds no frames.")
+        # A track of one picture is a cover, in containers that have no flag for that.
+        others = [one.index for one in video_tracks(container) if one.index != stream.index and counts[one.index] > 1]
+        left_out = [OTHER_TRACK.format(index) for index in others] + [JOINED] * _is_joined(source, kind, read_to)
         declared_s = _declared_end_s(container, stream, kind)
+        pixel_aspect = float(stream.sample_aspect_ratio or 1)
         nominal_s = 1 / float(stream.guessed_rate or stream.average_rate or 25)
     pts, dts, length, is_key, is_damaged, is_hidden = (table[:, column] for column in range(6))
     seek_ts = np.where(dts == NO_TIME, pts, np.minimum(pts, dts))
@@ -81,7 +103,23 @@ def read_timeline(source: Source) -> Timeline:
     damaged = np.unique(index[is_damaged == 1].clip(max=len(t_s) - 1))
     if kind == "matroska" and len(t_s) > 1:  # bytes beside the packets may be side data: they count if time skips too
         damaged = damaged[_near(np.diff(t_s) > 1.5 * np.median(np.diff(t_s)), 8)[damaged]]
-    return Timeline(source, t_s, shown_pts, index[is_key == 1], seek_ts[is_key == 1], damaged, end_s, end_s + missing_s)
+    keys = index[is_key == 1], seek_ts[is_key == 1]
+    return Timeline(
+        source, t_s, shown_pts, *keys, damaged, end_s, end_s + missing_s, pixel_aspect, " Also, ".join(left_out)
+    )
+
+
+def _is_joined(source: Source, kind: str, read_to: int) -> bool:
+    """Whether a header lies beyond the last packet that FFmpeg gave."""
+    if kind not in HEADERS or not read_to:
+        return False
+    with open_bytes(source) as file, suppress(OSError):
+        file.seek(read_to)
+        tail = b""
+        while piece := file.read(SCAN_BYTES):
+            if re.search(HEADERS[kind], tail := tail[-64:] + piece, re.DOTALL):
+                return True
+    return False
 
 
 def _near(steps: np.ndarray, reach: int) -> np.ndarray:
@@ -91,10 +129,17 @@ def _near(steps: np.ndarray, reach: int) -> np.ndarray:
     )
 
 
-def _packet_table(container: InputContainer, stream: VideoStream, kind: str) -> tuple[np.ndarray, float]:
-    """A row of pts, dts, duration, key, damaged and hidden for each video packet; and where any track last ends."""
-    rows, last_s, claimed_to = array("q"), 0.0, None
+def _packet_table(
+    container: InputContainer, stream: VideoStream, kind: str
+) -> tuple[np.ndarray, float, int, Counter[int]]:
+    """A row of pts, dts, duration, key, damaged and hidden for each video packet.
+
+    Also when any track last ends, the byte at which the last packet begins, and how many packets each track has.
+    """
+    rows, last_s, claimed_to, read_to, counts = array("q"), 0.0, None, 0, Counter[int]()
     for packet in packets(container):
+        counts[packet.stream_index] += 1
+        read_to = max(read_to, packet.pos or 0)
         pts, dts = (NO_TIME if ts is None else ts for ts in (packet.pts, packet.dts))
         if max(pts, dts) != NO_TIME and packet.time_base:
             last_s = max(last_s, (max(pts, dts) + (packet.duration or 0)) * float(packet.time_base))
@@ -105,7 +150,7 @@ def _packet_table(container: InputContainer, stream: VideoStream, kind: str) -> 
             claimed_to = max(packet.pos, claimed_to or 0) + packet.size
         if packet.stream_index == stream.index:
             rows.extend((pts, dts, packet.duration or 0, packet.is_keyframe, packet.is_corrupt, packet.is_discard))
-    return np.array(rows, np.int64).reshape(-1, 6), last_s
+    return np.array(rows, np.int64).reshape(-1, 6), last_s, read_to, counts
 
 
 def _declared_end_s(container: InputContainer, stream: VideoStream, kind: str) -> float:

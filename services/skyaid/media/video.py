@@ -12,11 +12,13 @@ from av.video import VideoFrame
 
 from skyaid.media.chunks import Chunk
 from skyaid.media.container import open_video
+from skyaid.media.levels import is_narrow, to_8_bit
 from skyaid.media.timeline import Timeline, packets
 from skyaid.types import Gap
 
 DAMAGED = "the video is damaged here, so a person could have been missed."
 CUT_SHORT = "the file is cut short. Copy it from the card again."
+MAX_PIXEL_ASPECT = 4  # a larger one is a fault in the header
 MAX_REORDER = 16  # H.264 and HEVC hold back at most this many frames
 DECODE_THREADS = 3  # fixed, since the count decides how late an error surfaces, and so where its gap lies
 
@@ -29,10 +31,16 @@ class Picture:
     index: int
     t_s: float
     frame: VideoFrame
+    pixel_aspect: float = 1.0  # a pixel's width over its height
+    damaged: bool = False
 
     def rgb(self) -> np.ndarray:
-        """Upright, as the display matrix asks: any quarter turn, mirrored or not."""
+        """With square pixels, and upright as the display matrix asks: any quarter turn, mirrored or not."""
         rgb: np.ndarray = self.frame.to_ndarray(format="rgb24", threads=1)
+        if self.frame.format.components[0].bits > 8 and is_narrow(rgb):
+            rgb = to_8_bit(self.frame.to_ndarray(format="rgb48le", threads=1))
+        if 0.01 < abs(np.log(self.pixel_aspect)) <= np.log(MAX_PIXEL_ASPECT):
+            rgb = cv2.resize(rgb, None, fx=max(self.pixel_aspect, 1), fy=max(1 / self.pixel_aspect, 1))
         # Not `frame.side_data`, whose reference cycle keeps the pixels until the garbage collector comes by.
         if (matrix := SideDataContainer(self.frame).get("DISPLAYMATRIX")) is None:  # type: ignore[call-arg]
             return rgb
@@ -71,7 +79,9 @@ def read_chunks(timeline: Timeline, chunks: Sequence[Chunk]) -> Iterator[Picture
             yield Gap(name, timeline.until_s(damaged_from), timeline.until_s(index), DAMAGED)
             damaged_from = None
         if chosen[index]:
-            yield Picture(name, index, float(timeline.t_s[index]), frame)
+            yield Picture(
+                name, index, float(timeline.t_s[index]), frame, timeline.pixel_aspect, damaged_from is not None
+            )
         expected = index + 1
 
     if damaged_from is None and (chosen[expected:stop].any() or flagged[expected:stop].any()):

@@ -32,6 +32,8 @@ class FrameResult:
     awareness_reason: str | None = None  # in assist, why there is none
     cues: Cues | None = None
     drones: Detections = field(default_factory=Detections.empty)  # the best one, if any
+    scale: float = 1.0  # this and the next are the observation's
+    damage: str | None = None
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ _STATE = TypeAdapter(StreamState)
 def step(stages: Stages, state: StreamState, item: Observation | Gap | End) -> tuple[StreamState, Step]:
     if isinstance(item, Observation):
         state, result = advance(stages, state, item)
-        return state, Step(result, state.finish())
+        return state, Step(replace(result, scale=item.scale, damage=item.damage), state.finish())
     return state.for_next_source() if isinstance(item, End) else state, Step(item, state.finish())
 
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from skyaid.errors import UnreadableError
 from skyaid.media.chunks import Chunk, plan_chunks
-from skyaid.media.photo import check_photo, read_photo
+from skyaid.media.photo import read_what_decodes, unread_pages
 from skyaid.media.sources import Source
 from skyaid.media.timeline import Timeline, read_timeline
-from skyaid.media.video import read_chunks
+from skyaid.media.video import DAMAGED, Picture, read_chunks
 from skyaid.types import SHARE_STEP_S, Gap
 
 
@@ -22,7 +22,7 @@ class Unread:
     source: str
     index: int
     t_s: float
-    rgb: Callable[[], np.ndarray]
+    read: Callable[[], tuple[np.ndarray, str | None]]  # RGB, and its damage if it has any
     person_share: float = 0.0
 
 
@@ -35,6 +35,7 @@ class Footage:
     chunks: tuple[Chunk, ...] = ()
     fault: UnreadableError | None = None
     person_shares: tuple[float, ...] = ()  # as `Locator.person_shares` gives them
+    left_out: str | None = None  # what else the file holds, which is not analysed
 
     @property
     def duration_s(self) -> float:
@@ -50,7 +51,7 @@ class Footage:
         if self.fault is not None:
             yield Gap(name, 0.0, 0.0, self.fault.reason)
         elif self.timeline is None:
-            yield Unread(name, 0, 0.0, partial(read_photo, self.source), self._share_at(0))
+            yield Unread(name, 0, 0.0, partial(read_what_decodes, self.source), self._share_at(0))
         else:
             reached_s, stop = self.timeline.until_s(self.chunks[0].first), self.chunks[-1].stop
             end_s = self.timeline.until_s(stop) if stop < len(self.timeline.t_s) else self.duration_s
@@ -59,7 +60,8 @@ class Footage:
                     if isinstance(item, Gap):
                         yield item
                     else:
-                        yield Unread(name, item.index, reached_s := item.t_s, item.rgb, self._share_at(item.t_s))
+                        reached_s = item.t_s
+                        yield Unread(name, item.index, item.t_s, partial(_read, item), self._share_at(item.t_s))
             except UnreadableError as error:  # the card was pulled after the file was probed
                 yield Gap(name, reached_s, end_s, error.reason)
 
@@ -70,9 +72,12 @@ class Footage:
 def probe(source: Source, interval_s: float) -> Footage:
     try:
         if source.is_photo:
-            check_photo(source)
-            return Footage(source)
+            return Footage(source, left_out=unread_pages(source))
         timeline = read_timeline(source)
     except UnreadableError as error:
         return Footage(source, fault=error)
-    return Footage(source, timeline, tuple(plan_chunks(timeline, interval_s)))
+    return Footage(source, timeline, tuple(plan_chunks(timeline, interval_s)), left_out=timeline.left_out or None)
+
+
+def _read(picture: Picture) -> tuple[np.ndarray, str | None]:
+    return picture.rgb(), DAMAGED if picture.damaged else None

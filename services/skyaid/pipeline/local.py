@@ -4,6 +4,7 @@ import os
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from queue import Queue
 from threading import Event
 
@@ -43,7 +44,8 @@ def observed(
 
     def observe(frame: Unread) -> Observation | Gap:
         try:
-            return detection(frame.source, frame.index, frame.t_s, frame.rgb(), frame.person_share)
+            rgb, damage = frame.read()
+            return replace(detection(frame.source, frame.index, frame.t_s, rgb, frame.person_share), damage=damage)
         except UnreadableError as error:
             return Gap(frame.source, frame.t_s, frame.t_s, error.reason)
 

@@ -2,29 +2,37 @@
 
 import json
 import os
-import shutil
+import re
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 from skyaid.errors import OutputError
+from skyaid.media.outputs import CROPS, FRAMES, RESULT, VIDEO, crop_name, written_pictures
 from skyaid.media.sources import Source
 from skyaid.results.records import Result
 
-RESULT, FRAMES, REPORT, TABLE = "result.json", "frames.jsonl", "report.html", "sightings.csv"
+REPORT, TABLE, RESERVE = "report.html", "sightings.csv", ".reserve"
 GEOJSON, KML, GPX = "sightings.geojson", "sightings.kml", "sightings.gpx"
-CROPS, VIDEO, RESERVE = "crops", "video", ".reserve"
 COT, COVERAGE, FOOTAGE = "sightings-atak.zip", "coverage.geojson", "footage.json"
 REVIEW, RATINGS = "review.json", "ratings.csv"  # people's work, which is never removed
 PUBLISHED = (FRAMES, REPORT, TABLE, GEOJSON, KML, GPX, COT, COVERAGE, RESULT)
-OURS = (*PUBLISHED, FOOTAGE, CROPS, VIDEO, RESERVE)
+OUR_FILES = (*PUBLISHED, FOOTAGE, RESERVE)
+OURS = (*OUR_FILES, CROPS, VIDEO)
 RESERVE_BYTES, RESERVE_BYTES_PER_ENTRY = 64_000, 2_400
 
 
 def frame_line(record: dict[str, Any]) -> str:
     return json.dumps(record, separators=(",", ":")) + "\n"
+
+
+def _is_job_folder(path: Path) -> bool:
+    """Whether its frames.jsonl is skyaid's, which is empty or begins with a frame."""
+    with suppress(OSError), (path / FRAMES).open("rb") as frames:
+        return re.match(rb'\{"source":.*"people":|$', frames.readline(2**16)) is not None
+    return False
 
 
 class JobFolder:
@@ -40,23 +48,30 @@ class JobFolder:
             raise OutputError(f"{path}: holds a review, which would not fit a new result. Give another --out.")
         if taken and not overwrite:
             raise OutputError(f"{path}: already holds {taken[0].name}. Give another --out, or --overwrite.")
-        if taken and not os.path.lexists(path / FRAMES):
+        if taken and not _is_job_folder(path):
             raise OutputError(f"{path}: its {taken[0].name} is not from skyaid, so it is kept. Give another --out.")
+        written = written_pictures(path)
+        for crop in (path / CROPS).glob("*.jpg"):
+            if re.fullmatch("[0-9]{6,}", crop.stem) and crop not in written:
+                raise OutputError(f"{crop}: is not from skyaid, and a new crop could take its name. Move it first.")
+        doomed = {os.path.realpath(file) for file in written}
         for file in inputs:
-            if any(Path(os.path.realpath(file)).is_relative_to(os.path.realpath(entry)) for entry in taken):
+            if os.path.realpath(file) in doomed:
                 raise OutputError(f"{file}: --overwrite would delete this input. Give another --out.")
         return cls(path)
 
     def create(self, overwrite: bool) -> None:
-        """Removes an earlier result if asked to, and nothing else that the folder holds."""
+        """Removes the files of an earlier result if asked to, and nothing else that the folder holds."""
         self.path.mkdir(parents=True, exist_ok=True)
-        for entry in [self.path / name for name in OURS] if overwrite else []:
-            if entry.is_dir() and not entry.is_symlink():
-                shutil.rmtree(entry)
-            else:
-                entry.unlink(missing_ok=True)
+        if overwrite:
+            # frames.jsonl goes last, since it says which crops are ours.
+            for file in (*written_pictures(self.path), *(self.path / name for name in reversed(OUR_FILES))):
+                file.unlink(missing_ok=True)
+            for folder in sorted((self.path / VIDEO).glob("**/"), reverse=True):
+                with suppress(OSError):  # it holds something of the user's
+                    folder.rmdir()
         (self.path / FRAMES).touch(exist_ok=False)  # of two jobs started on one folder, one stops here
-        (self.path / CROPS).mkdir()
+        (self.path / CROPS).mkdir(exist_ok=True)
 
     def reserve(self, entries: int) -> None:
         """Holds back the room that the last result and report will need if the disk fills."""
@@ -88,13 +103,17 @@ class JobFolder:
     def holds(self, name: str) -> bool:
         return (self.path / name).is_file()
 
+    def version(self, name: str) -> object:
+        """It changes whenever the file does."""
+        status = (self.path / name).stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
     def frames(self) -> Iterator[dict[str, Any]]:
         with self.open(FRAMES) as file:
             yield from map(json.loads, file)
 
     def write_crop(self, track: int, jpeg: bytes) -> str:
-        name = f"{CROPS}/{track:06d}.jpg"
-        with self.replacing(name) as path:
+        with self.replacing(name := crop_name(track)) as path:
             path.write_bytes(jpeg)
         return name
 

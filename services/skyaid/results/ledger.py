@@ -1,14 +1,15 @@
 """Keeps a job's account, so that a true result can be drawn up at any moment."""
 
-from itertools import groupby
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from skyaid.detection.detector import zoom_for
-from skyaid.geo.locator import Locator, person_share
+from skyaid.geo.faults import or_cause
+from skyaid.geo.locator import Locator
 from skyaid.geo.second_look import second_look
 from skyaid.pipeline.chain import End, Finished, FrameResult, Step
+from skyaid.results.gaps import Gaps, lost_s
 from skyaid.results.merging import merged
 from skyaid.results.records import (
     Analysts,
@@ -22,7 +23,7 @@ from skyaid.results.records import (
 )
 from skyaid.settings import Options
 from skyaid.tracking.sightings import Sighting
-from skyaid.types import Event, FrameInfo, Gap, Mode
+from skyaid.types import Event, Mode
 
 if TYPE_CHECKING:
     from skyaid.geo.coverage import Covered
@@ -34,8 +35,7 @@ class Ledger:
     def __init__(self, sources: list[SourceRecord], analysts: Analysts, settings: Options, locator: Locator) -> None:
         self._settings, self._analysts, self._locator = settings, analysts, locator
         self._sources = {source.name: source.model_copy() for source in sources}
-        self._reached_s = dict.fromkeys(self._sources, 0.0)  # for each source that has not ended
-        self._gaps: list[Gap] = []
+        self._gaps = Gaps(self._sources, settings.interval_s)
         self._events: list[Event] = []
         self._sightings: dict[int, SightingRecord] = {}
         self._still_open = Finished([], [])
@@ -46,21 +46,23 @@ class Ledger:
 
     def __len__(self) -> int:
         """How many entries the result would have."""
-        return sum(map(len, (self._sources, self._gaps, self._events, self._sightings, self._still_open.sightings)))
+        return len(self._gaps) + sum(
+            map(len, (self._sources, self._events, self._sightings, self._still_open.sightings))
+        )
 
     def enter(self, step: Step) -> None:
         item, self._still_open = step.item, step.still_open
         if isinstance(item, FrameResult):
             self._close(item.finished)
             self._sources[item.frame.source].frames_analysed += 1
-            self._reached_s[item.frame.source] = item.frame.t_s
-            self._cover(item.frame)
+            self._gaps.analysed(item.frame, item.damage)
+            self._cover(item)
         elif isinstance(item, End):
             self._close(step.still_open)
             self._still_open = Finished([], [])
-            del self._reached_s[item.source]
+            self._gaps.ended(item.source)
         else:
-            self._gaps.append(item)
+            self._gaps.lost(item)
 
     def lengthen(self, source: str, duration_s: float) -> None:
         """A live source has lasted this long."""
@@ -76,31 +78,27 @@ class Ledger:
 
     def ground(self) -> list[dict[str, Any]]:
         """The flight and the ground covered, as GeoJSON features."""
-        return self._covered.features() if self._covered else []
+        features = or_cause(self._covered.features) if self._covered else []
+        return [] if isinstance(features, str) else features
 
     def result(self, unfinished_reason: str, ground: list[dict[str, Any]] | None = None) -> Result:
         """Whatever has not been reached is a gap, with this reason. The last, with `ground`, joins the sightings."""
         sightings = sorted(self._sightings.values(), key=lambda sighting: (-sighting.score, sighting.id))
         areas_m2 = {one["properties"]["kind"]: one["properties"].get("area_m2") for one in ground or []}
         has_ground = bool(areas_m2.keys() - {"flight"})
-        gaps = self._gaps + [
-            Gap(name, reached_s, self._sources[name].duration_s, unfinished_reason)
-            for name, reached_s in self._reached_s.items()
-        ]
-        order = {name: number for number, name in enumerate(self._sources)}
-        gaps = [rounded(gap) for gap in sorted(gaps, key=lambda gap: (order[gap.source], gap.start_s))]
+        gaps = self._gaps.listed(unfinished_reason)
         duration_s = sum(source.duration_s for source in self._sources.values())
         frames = sum(source.frames_analysed for source in self._sources.values())
         return Result(
-            status="complete" if not gaps else "partial" if frames or self._reached_s else "failed",
+            status="complete" if not gaps else "partial" if frames or not self._gaps.all_ended else "failed",
             mode=self._settings.mode,
             models=self._analysts.models,
             min_score=self._analysts.min_score,
             sources=list(self._sources.values()),
             coverage=Coverage(
                 duration_s=rounded_s(duration_s),
-                analysed_s=rounded_s(max(duration_s - _lost_s(gaps), 0)),
-                interval_s=self._settings.interval_s,
+                analysed_s=rounded_s(max(duration_s - lost_s(gaps), 0)),
+                interval_s=self._gaps.interval_s,
                 frames_analysed=frames,
                 gaps=gaps,
                 **{f"{kind}_m2": areas_m2.get(kind, 0) for kind in ("searched", "too_small") if has_ground},
@@ -111,9 +109,12 @@ class Ledger:
             advisories=self._settings.advisories,
         )
 
-    def _cover(self, frame: FrameInfo) -> None:
-        source, t_s = self._covered_at
-        if self._settings.mode is not Mode.SEARCH or (frame.source == source and frame.t_s - t_s < FOOTPRINT_STEP_S):
+    def _cover(self, analysed: FrameResult) -> None:
+        """A damaged frame claims no ground."""
+        frame, (source, t_s) = analysed.frame, self._covered_at
+        if self._settings.mode is not Mode.SEARCH or analysed.damage:
+            return
+        if frame.source == source and frame.t_s - t_s < FOOTPRINT_STEP_S:
             return
         self._covered_at, size_wh = (frame.source, frame.t_s), (frame.width, frame.height)
         if not isinstance(view := self._locator.view(frame), str):
@@ -121,7 +122,7 @@ class Ledger:
 
             self._covered = self._covered or Covered(self._locator.ground)
             flight = frame.source if self._sources[frame.source].kind == "video" else "photos"
-            self._covered.add(flight, *view, size_wh, zoom_for(person_share(*view), size_wh))
+            or_cause(partial(self._covered.add, flight, *view, size_wh, analysed.scale))
 
     def _close(self, finished: Finished) -> None:
         self._events += finished.events
@@ -132,14 +133,3 @@ class Ledger:
                 self._appearance[sighting.id] = sighting.best.appearance
                 if sighting.score < self._analysts.sure_score:
                     self._sightings[sighting.id].second_look = second_look(located.position, self._locator.ground)
-
-
-def _lost_s(gaps: list[Gap]) -> float:
-    """Time that two gaps share is counted once."""
-    lost_s = 0.0
-    for _, in_source in groupby(gaps, key=lambda gap: gap.source):
-        until_s = 0.0
-        for gap in in_source:
-            lost_s += max(gap.end_s - max(gap.start_s, until_s), 0)
-            until_s = max(until_s, gap.end_s)
-    return lost_s

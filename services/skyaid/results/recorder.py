@@ -27,7 +27,12 @@ class Recorder:
         self._ledger.enter(step)
         self._folder.reserve(len(self._ledger))
         self._save_crops()
-        if time.monotonic() >= self._due:
+        self._is_behind = True
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Writes the result if it is due. Call it while no steps come, or the last of them would stay hidden."""
+        if self._is_behind and time.monotonic() >= self._due:
             self._checkpoint()
 
     def finish(self, unfinished_reason: str) -> tuple[Result, OSError | None]:
@@ -51,6 +56,7 @@ class Recorder:
         self._ledger.note_open_sightings()
         self._save_crops()
         self._folder.write_result(self._ledger.result(UNFINISHED))
+        self._is_behind = False
         self._due = started + max(self._checkpoint_s, (time.monotonic() - started) / CHECKPOINT_SHARE)
 
     def _save_crops(self) -> None:

@@ -24,15 +24,17 @@ class SourceRecord(BaseModel):
     duration_s: float
     frames_analysed: int = 0
     video: str | None = None  # the drawn copy
+    video_bytes: int | None = None
+    left_out: str | None = None  # what else the file holds, which was not analysed
 
 
 class Coverage(BaseModel):
     duration_s: float
     analysed_s: float
-    interval_s: float  # the longest time between analysed frames, where the footage has them; 0 is every frame
+    interval_s: float  # no two analysed frames of a video are further apart; 0 if none was skipped
     frames_analysed: int
     gaps: list[Gap]
-    searched_m2: int | None = None  # None without the camera's angles
+    searched_m2: int | None = None  # None without the camera's angles and focal length
     too_small_m2: int | None = None
 
 
@@ -100,7 +102,8 @@ class Result(BaseModel):
 
 def source_record(footage: Footage) -> SourceRecord:
     kind: Literal["video", "photo"] = "photo" if footage.source.is_photo else "video"
-    return SourceRecord(name=footage.source.name, kind=kind, duration_s=rounded_s(footage.duration_s))
+    duration_s = rounded_s(footage.duration_s)
+    return SourceRecord(name=footage.source.name, kind=kind, duration_s=duration_s, left_out=footage.left_out)
 
 
 def analysts_of(stages: Stages) -> Analysts:

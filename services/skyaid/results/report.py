@@ -13,6 +13,7 @@ from skyaid.results.records import Result
 from skyaid.types import Mode
 
 MAX_EMBEDDED_CROPS = 2000  # about 20 MB; those ranked lower are linked from the crops folder
+MAX_OTHER_VIEWS = 6  # of one sighting; a hovering drone gives thousands
 
 
 def write_report(folder: JobFolder, result: Result, embedded_crops: int = MAX_EMBEDDED_CROPS) -> None:
@@ -32,6 +33,8 @@ def write_report(folder: JobFolder, result: Result, embedded_crops: int = MAX_EM
     page = environment.get_template("report.html").stream(
         result=result,
         photos={source.name for source in result.sources if source.kind == "photo"},
+        begun={source.name for source in result.sources if source.frames_analysed},
+        views_shown=MAX_OTHER_VIEWS,
         charts=timeline.charts(result, folder.frames()) if result.mode is Mode.ASSIST else [],
         crop_url=crop_url,
         timeline=timeline,

@@ -49,8 +49,9 @@ def read_review(folder: JobFolder) -> Review:
         raise InputError(f"{REVIEW} is damaged, and is left as it is: {first_fault(error)}") from error
 
 
-def write_review(folder: JobFolder, review: Review) -> None:
-    folder.write_durably(REVIEW, review.model_dump_json(indent=1).encode())
+def write_review(folder: JobFolder, review: Review) -> bytes:
+    folder.write_durably(REVIEW, written := review.model_dump_json(indent=1).encode())
+    return written
 
 
 def reviewed(result: Result, review: Review) -> Result:

@@ -5,12 +5,14 @@ import math
 from skyaid.geo.locate import Position
 from skyaid.geo.second_look import SecondLook
 from skyaid.results.records import Result
+from skyaid.types import Mode
 
 LEVEL_NAMES = ("unaware", "notices", "understands", "anticipates")
 SIMULATED = (
     "This model has seen only simulated drills, and has not been checked against real people. Do not base care on it."
 )
 NOT_CLEARED = "No sighting does not clear an area: people who are hidden, very small or briefly in view can be missed."
+NO_GROUND = "No ground is claimed as searched: that needs the camera's position, height, angles and focal length."
 
 
 def clock(t_s: float) -> str:
@@ -41,7 +43,7 @@ def second_look(advice: SecondLook) -> str:
 
 def ground_covered(result: Result) -> str:
     if (searched_m2 := result.coverage.searched_m2) is None:
-        return ""
+        return "" if result.mode is Mode.ASSIST else NO_GROUND
     small_m2 = result.coverage.too_small_m2
     small = f" On another {small_m2 / 1e4:.2f} ha, people were too small to find." if small_m2 else ""
     return f"The analysed frames showed {searched_m2 / 1e4:.2f} ha of ground.{small}"
@@ -49,11 +51,16 @@ def ground_covered(result: Result) -> str:
 
 def what_was_analysed(result: Result) -> str:
     coverage, parts = result.coverage, []
-    photos = [source.frames_analysed for source in result.sources if source.kind == "photo"]
+    photos = {source.name: source.frames_analysed for source in result.sources if source.kind == "photo"}
     if len(photos) < len(result.sources):
-        rate = f"at most {coverage.interval_s:g} s apart" if coverage.interval_s else "skipping none"
-        frames = counted(coverage.frames_analysed - sum(photos), "frame")
-        parts.append(f"{clock(coverage.analysed_s)} of {clock(coverage.duration_s)} of video ({frames}, {rate})")
+        frames = coverage.frames_analysed - sum(photos.values())
+        rate = f", at most {coverage.interval_s:g} s apart" if coverage.interval_s else ", skipping none"
+        about = f"{counted(frames, 'frame')}{rate if frames > 1 else ''}"
+        parts.append(f"{clock(coverage.analysed_s)} of {clock(coverage.duration_s)} of video ({about})")
     if photos:
-        parts.append(f"{sum(photos):,} of {counted(len(photos), 'photo')}")
+        in_part = len({gap.source for gap in coverage.gaps if photos.get(gap.source)})
+        parts.append(
+            f"{sum(photos.values()) - in_part:,} of {counted(len(photos), 'photo')}{' whole' if in_part else ''}"
+        )
+        parts += [f"a part of {counted(in_part, 'photo')}"] if in_part else []
     return f"Analysed {' and '.join(parts)}."

@@ -11,7 +11,7 @@ import numpy as np
 
 from skyaid.boxes import centres, iou, nested, sizes
 from skyaid.detection.looks import APPEARANCE_SIZE
-from skyaid.detection.merge import leads
+from skyaid.detection.merge import OWN_SCORE, leads
 from skyaid.tracking.kalman import Filters
 from skyaid.types import Array, Detections
 
@@ -82,7 +82,7 @@ def update(
 
     hit = row_of != NO_TRACK
     new = reported & (lead == np.arange(len(people))) & ~np.isin(lead, lead[hit])
-    new[new] = ~_shadows(people.xyxy[new], people.xyxy[hit])
+    new[new] = (people.score[new] > OWN_SCORE) | ~_shadows(people.xyxy[new], people.xyxy[hit])
     rows = row_of[hit]
     waiting = free & (unseen_s <= np.where(tracks.hits > 1, MAX_UNSEEN_S, MAX_UNSEEN_ONCE_S))
     ids = np.full(len(people), NO_TRACK)
@@ -125,7 +125,7 @@ def _costs(
 
 
 def _shadows(xyxy: np.ndarray, followed_xyxy: np.ndarray) -> np.ndarray:
-    """Which boxes mostly coincide with someone who is being followed. A second person there gets a track once apart."""
+    """Which boxes mostly coincide with someone who is being followed. A faint person there gets a track once apart."""
     pairs = nested(xyxy[:, None], followed_xyxy, SHADOW_SHARE, SHADOW_AREA_RATIO, SHADOW_AREA_RATIO)
     return np.asarray(pairs.any(axis=1))
 
