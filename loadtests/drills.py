@@ -21,12 +21,13 @@ import typer
 
 from loadtests import servers
 from loadtests.camera import LIVE, publishing
-from loadtests.station import METADATA, Station
+from loadtests.station import METADATA, Station, paused
 from sample import scenes
 from skyaid.client import Client
 from skyaid.models.folders import read_models
 from skyaid.models.triton import write_repository
 from skyaid.settings import SERVICE_NAMES, Options
+from skyaid.state.leases import LEASE_S
 from skyaid.types import Mode
 
 VICTIMS = (*(f":{name}" for name in SERVICE_NAMES), "part gateway", "part gateway", "redis-server", "redis-server")
@@ -50,14 +51,18 @@ def verdict(passed: bool, **figures: Any) -> None:
 
 
 @app.command()
-def kills(jobs: int = 200, kills: int = 30, seed: int = 0) -> None:
-    """Jobs under SIGKILL to replicas, the gateway, Redis and Triton. Each must equal an undisturbed one."""
+def kills(jobs: int = 200, kills: int = 30, pauses: int = 10, seed: int = 0) -> None:
+    """Jobs under SIGKILL to replicas, the gateway, Redis and Triton, and pauses that outlast a lease.
+
+    Each must equal an undisturbed one, both when it ends and when the drill does.
+    """
     rng = random.Random(seed)
     with scratch() as (folder, stack):
         write_repository(filter(None, vars(read_models("starter")).values()), folder / "repository")
         for config in (folder / "repository").glob("*/config.pbtxt"):  # a batch rounds differently from one frame
             config.write_text(re.sub(r"dynamic_batching.*", "", config.read_text()))
-        singly = json.dumps({name: {"max_batch": 1} for name in SERVICE_NAMES})
+        two_workers = {"worker": {"min_replicas": 2, "max_replicas": 2}}
+        singly = json.dumps({name: {"max_batch": 1} for name in SERVICE_NAMES} | two_workers)
         triton, triton_url = stack.enter_context(servers.triton(folder / "repository", folder))
         station = stack.enter_context(Station(folder, "--triton-url", triton_url, SKYAID_SERVICES=singly))
         cases = [
@@ -71,25 +76,31 @@ def kills(jobs: int = 200, kills: int = 30, seed: int = 0) -> None:
 
         right, killed, running = [run(case)[1] for case in range(2)], Counter[str](), list[tuple[int, Future[Any]]]()
 
+        turns = rng.sample(["kill"] * kills + ["pause"] * pauses, kills + pauses)
+
         def has_caught_up() -> bool:
-            return sum(not one.done() for _, one in running) <= jobs // kills + 1
+            return sum(not one.done() for _, one in running) <= jobs // len(turns) + 1
 
         with ThreadPoolExecutor(jobs) as pool:
-            for turn in range(kills):
-                turn_jobs = range(turn * jobs // kills, (turn + 1) * jobs // kills)
+            for turn, fault in enumerate(turns):
+                turn_jobs = range(turn * jobs // len(turns), (turn + 1) * jobs // len(turns))
                 running += [(number % 2, pool.submit(run, number % 2)) for number in turn_jobs]
                 time.sleep(rng.uniform(0.3, 2))
-                if (victim := rng.choice((*VICTIMS, "Triton", "Triton"))) == "Triton":
+                if fault == "pause":
+                    victim = rng.choice((":worker", ":worker", ":worker", ":detection", "part gateway"))
+                    with paused([rng.choice(servers.until(partial(station.processes, victim)))]):
+                        time.sleep(rng.uniform(1.2, 2.5) * LEASE_S)
+                elif (victim := rng.choice((*VICTIMS, "Triton", "Triton"))) == "Triton":
                     triton.kill()
                     triton.revive()
                 else:
                     servers.until(partial(station.kill, victim))
-                killed[victim.strip(":")] += 1
+                killed[f"{fault} {victim.strip(':')}"] += 1
                 servers.until(has_caught_up, 600)
         done = [(case, *one.result()) for case, one in running]
-        wrong = [job_id for case, job_id, got in done if got != right[case]]
+        wrong = [job_id for case, job_id, got in done if not got == outcome(station.client, job_id) == right[case]]
         listed = len(station.client.jobs(limit=1000)) - len(cases)
-        verdict(not wrong and listed == jobs, jobs=len(done), listed=listed, wrong=wrong, kills=killed)
+        verdict(not wrong and listed == jobs, jobs=len(done), listed=listed, wrong=wrong, faults=killed)
 
 
 @app.command()

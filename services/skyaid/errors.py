@@ -51,6 +51,18 @@ class TooLargeError(InputError):
     http, grpc = 413, "OUT_OF_RANGE"
 
 
+class MediaTypeError(InputError):
+    """A request whose body is of a type that the route does not take."""
+
+    http = 415
+
+
+class VersionError(InputError):
+    """A request in a version of a protocol that the server does not speak."""
+
+    http = 412
+
+
 class TokenError(SkyaidError):
     """A request without the server's token."""
 
@@ -96,6 +108,6 @@ def first_fault(error: "ValidationError") -> str:
 
 def error_with_status(http: int, message: str) -> SkyaidError:
     """The error that an answer with this status stands for."""
-    kinds: tuple[type[SkyaidError], ...] = (TooLargeError, *SkyaidError.__subclasses__())
+    kinds: tuple[type[SkyaidError], ...] = (TooLargeError, MediaTypeError, VersionError, *SkyaidError.__subclasses__())
     kind = next((kind for kind in kinds if kind.http == http != SkyaidError.http), SkyaidError)
     return (OutageError if http in (502, 504) else kind)(message)

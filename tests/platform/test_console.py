@@ -45,3 +45,21 @@ def test_upload_review_by_keyboard_reload_and_export(station, fly_over, tmp_path
         page.goto(page.get_by_text("Report: prints").evaluate("(link) => link.href"))
         expect(page.locator("body")).to_contain_text(MARKUP)
         assert not page.locator("img[src=x]").count()
+
+
+DROP = """(zone, files) => {
+  const entry = ([name, bytes]) =>
+    ({ isFile: true, name, fullPath: `/card/${name}`, file: (give) => give(new File([new Uint8Array(bytes)], name)) });
+  const entries = Object.entries(files).map(entry);
+  const card = { createReader: () => ({ readEntries: (give) => give(entries.splice(0)) }) };
+  zone.dispatchEvent(Object.assign(new Event("drop"), { dataTransfer: { items: [{ webkitGetAsEntry: () => card }] } }));
+}"""
+
+
+def test_a_dropped_folder_gives_its_footage_whatever_the_suffix(station, fly_over):
+    video = list(fly_over.read_bytes())
+    with browsing(re.search(r"Console +(\S+)", station.log.read_text())[1]) as page:
+        page.locator(".drop").evaluate(DROP, {"a.MP4.part": video, "a.LRF": video, "notes.txt": list(b"Wind 5 m/s")})
+        page.locator("header .status.complete").wait_for()
+        job_id = page.url.partition("#")[2]
+    assert [source.name for source in station.client.result(job_id).sources] == ["card/a.MP4.part"]

@@ -1,12 +1,13 @@
-"""SIGKILL in mid-job, on a station with two replicas of most services."""
+"""SIGKILL and SIGSTOP in mid-job, on a station with two replicas of most services."""
 
 import json
 import shutil
+import time
 
 import pytest
 
 from loadtests.servers import until
-from loadtests.station import Station
+from loadtests.station import Station, paused
 from served import or_skip, outcome
 from skyaid.settings import Options
 
@@ -46,6 +47,29 @@ def test_a_part_is_killed(doubled, long_drill, expected, title):
     assert doubled.kill(title)
     assert_unfinished(doubled, job_id)
     assert outcome(doubled.client, job_id) == expected(long_drill, "assist")
+
+
+@pytest.mark.parametrize("ending", ["complete", "deleted"])
+def test_a_worker_that_was_paused_past_its_lease_writes_nothing(doubled, long_drill, expected, ending):
+    def files():
+        return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+    until(lambda: len(doubled.processes(":worker")) == 2)
+    first, second = doubled.processes(":worker")
+    with paused([second]):  # so that the first takes the job
+        time.sleep(1.5)
+        folder = doubled.folder / "data/jobs" / (job_id := begun(doubled, long_drill))
+    with paused([first]):
+        assert_unfinished(doubled, job_id)
+        assert outcome(doubled.client, job_id) == expected(long_drill, "assist")
+        if ending == "deleted":
+            doubled.client.delete(job_id)
+        before = files()
+    for _ in range(50):
+        listed = [job.status for job in doubled.client.jobs() if job.id == job_id]
+        assert listed == ([] if ending == "deleted" else ["complete"])
+        time.sleep(0.1)
+    assert (files(), folder.exists()) == (before, ending == "complete")
 
 
 @pytest.mark.parametrize("redis", ["kept", "lost"])

@@ -64,6 +64,21 @@ def test_it_reconnects_and_records_the_gap(station, urls, clip):
     assert "hunter2" not in station.log.read_text() + station.http.get("/v1/jobs").text + str(result)
 
 
+def test_the_last_sightings_before_a_drop_appear_while_the_job_runs(station, urls, clip):
+    with publishing(clip, url := urls["rtsp"].format("dropping")):
+        job = station.client.start_stream(url)
+        frames_of(station, job, 1)
+    until(lambda: station.client.job(job.id).error)
+
+    def shows_every_frame():
+        frames, result = station.client.frames(job.id), station.client.result(job.id)
+        return frames and result.coverage.frames_analysed == len(frames) and result.sightings
+
+    until(shows_every_frame, 30)
+    assert station.client.job(job.id).status == "running"
+    ended(station, job)
+
+
 def test_overload_drops_frames_and_says_so(station, urls, clip):
     before = station.metric("skyaid_frames_dropped_total")
     with publishing(clip, url := urls["rtsp"].format("busy")):

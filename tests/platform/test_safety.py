@@ -49,16 +49,22 @@ def test_redis_and_serves_proxy_refuse_a_stranger(station):
     assert httpx.post(f"http://127.0.0.1:{proxy.port}/Detect", trust_env=False).status_code == 401
 
 
-def test_a_port_beyond_loopback_refuses_a_call_without_rays_token(station):
-    exposed = [address for address in listeners(station) if not is_loopback(address.ip)]
-    assert set(exposed) <= set(listeners(station, "ServeReplica"))
-    assert len(exposed) == 7
-    for address in exposed:
+def test_it_listens_on_loopback_only(station):
+    assert [address for address in listeners(station) if not is_loopback(address.ip)] == []
+
+
+def test_a_replicas_port_refuses_a_call_without_rays_token(station):
+    ports = listeners(station, "ServeReplica")
+    assert len(ports) >= 7
+    codes = []
+    for address in ports:  # a replica also has Ray's own port, which knows no such method
         with grpc.insecure_channel(f"127.0.0.1:{address.port}") as channel:
             for method in ("HandleRequest", "HandleRequestWithRejection", "HandleRequestStreaming"):
                 with pytest.raises(grpc.RpcError) as raised:
                     channel.unary_unary(f"/ray.serve.ASGIService/{method}")(b"", timeout=20)
-                assert raised.value.code() == grpc.StatusCode.UNAUTHENTICATED
+                codes.append(raised.value.code().name)
+    assert set(codes) <= {"UNAUTHENTICATED", "UNIMPLEMENTED"}
+    assert codes.count("UNAUTHENTICATED") >= 7 * 3
 
 
 def test_it_connects_to_loopback_only_and_asks_no_name_server(station, first_aid):

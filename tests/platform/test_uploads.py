@@ -110,6 +110,27 @@ def test_the_rules_of_tus(station):
     assert http.post("/v1/uploads", headers={"Upload-Length": str(10**12)}).status_code == 413
 
 
+def test_tus_refuses_other_versions_and_types_and_marks_every_answer(station):
+    http, tus = station.http, {"Tus-Resumable": "1.0.0"}
+    place = http.post("/v1/uploads", headers=tus | {"Upload-Length": "4"}).headers["location"]
+    good = tus | {"Upload-Offset": "0", "Content-Type": "application/offset+octet-stream"}
+    changes = {
+        412: {"Tus-Resumable": "0.2.2"},
+        415: {"Content-Type": "application/octet-stream"},
+        409: {"Upload-Offset": "2"},
+        422: {"Upload-Offset": "-1"},
+        401: {"Authorization": "Bearer wrong"},
+        204: {},
+    }
+    for status, change in changes.items():
+        answer = http.patch(place, content=b"four", headers=good | change)
+        assert (answer.status_code, answer.headers["tus-resumable"]) == (status, "1.0.0")
+    assert (
+        http.post("/v1/uploads", headers={"Upload-Length": "4", "Tus-Resumable": "2"}).headers["tus-version"] == "1.0.0"
+    )
+    assert http.delete(place).status_code == 204
+
+
 @pytest.mark.parametrize(("token", "status"), [("wrong", b"401"), (TOKEN, b"413")])
 def test_a_refusal_comes_before_any_body(station, token, status):
     with socket.create_connection(("127.0.0.1", station.port), 20) as link:

@@ -1,6 +1,8 @@
 """What a client may do with a job. REST and gRPC both call this."""
 
+import re
 import secrets
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -13,8 +15,10 @@ from skyaid.gateway.shelf import Shelf, json_lines
 from skyaid.media.addresses import check_stream_url, host_and_port
 from skyaid.results.folder import FRAMES
 from skyaid.settings import Options, ServerSettings
-from skyaid.state.board import LEASE_S, Board, connect
+from skyaid.state.board import Board, connect
+from skyaid.state.home import Home
 from skyaid.state.jobs import (
+    ID_PATTERN,
     OPEN,
     PLAN,
     STOP,
@@ -29,13 +33,16 @@ from skyaid.state.jobs import (
     summary_of,
 )
 from skyaid.state.journal import Journal, StoredFolder
-from skyaid.state.lifecycle import close_job, erase_job, open_job
+from skyaid.state.leases import LEASE_S, Lease
+from skyaid.state.lifecycle import close_job, erase_files, erase_job, forget_job, open_job
 from skyaid.state.metrics import Meter
 from skyaid.state.storage import open_storage
 from skyaid.v1.records import options_over
 
 MAX_NAME = 1000
 MAX_LISTED = 1000
+FULL_DISK_BYTES = 2**20
+REDIS_RESTART_S = 5
 
 
 def new_id(kind: str, idempotency_key: str | None) -> str:
@@ -96,10 +103,29 @@ class Desk(Shelf):
         with suppress(RedisError):
             if summary := self.board.summary(job_id):
                 return summary
-        return summary_of(read_job(self.storage, job_id), read_ending(self.storage, job_id))
+        return self._stored_summary(job_id)
 
     def newest(self, status: Status | None, offset: int, limit: int) -> list[Summary]:
-        return self.board.newest(status, offset, min(limit, MAX_LISTED))
+        limit = min(limit, MAX_LISTED)
+        with suppress(RedisError):
+            return self.board.newest(status, offset, limit)
+        summaries = []  # from the storage, so that jobs can be found and deleted when a full disk has stopped Redis
+        for job_id in self.stored_ids("jobs"):
+            with suppress(NotFoundError, ValueError):
+                summaries.append(self._stored_summary(job_id))
+        summaries.sort(key=lambda one: one.created, reverse=True)
+        return [one for one in summaries if status in (None, one.status)][offset : offset + limit]
+
+    def stored_ids(self, folder: str) -> list[str]:
+        return [name for name in self.storage.names(folder) if re.fullmatch(ID_PATTERN, name)]
+
+    def is_disk_full(self) -> bool:
+        """The one that holds the data folder, and with it the bundled Redis."""
+        path = Home.beside(self.settings.storage).path
+        return path.is_dir() and shutil.disk_usage(path).free < FULL_DISK_BYTES
+
+    def _stored_summary(self, job_id: str) -> Summary:
+        return summary_of(read_job(self.storage, job_id), read_ending(self.storage, job_id))
 
     def stop(self, job_id: str) -> None:
         """A live job still analyses the frames that it has."""
@@ -109,30 +135,42 @@ class Desk(Shelf):
 
     def cancel(self, job_id: str) -> Summary:
         self.stop(job_id)
-        with self.holding(job_id) as held:
-            if held and not self.storage.exists(job_key(job_id, PLAN)):  # it has not begun, or it has ended
-                close_job(self.storage, self.redis, read_job(self.storage, job_id), Ending(status="cancelled"))
+        with self.holding(job_id) as lease:
+            if lease and not self.storage.exists(job_key(job_id, PLAN)):  # it has not begun, or it has ended
+                job = read_job(self.storage, job_id)
+                close_job(lease.fence(self.storage), lease.redis, job, Ending(status="cancelled"))
         return self.summary(job_id)
 
     def delete(self, job_id: str) -> None:
         self.summary(job_id)
+        try:
+            self._delete_under_lease(job_id)
+        except RedisError:  # as when the disk is full. No worker can write meanwhile, since none can check its lease
+            erase_files(self.storage, job_id)
+            until = time.monotonic() + REDIS_RESTART_S  # after that, it is left to the sweep
+            while time.monotonic() < until:
+                with suppress(RedisError):
+                    return forget_job(self.redis, job_id)
+                time.sleep(0.1)
+
+    def _delete_under_lease(self, job_id: str) -> None:
         self.board.note(job_id, stop="delete")
         until = time.monotonic() + 2 * LEASE_S
         while time.monotonic() < until:
-            with self.holding(job_id) as held:
-                if held:
+            with self.holding(job_id) as lease:
+                if lease:
                     return erase_job(self.storage, self.redis, job_id)
             time.sleep(0.05)
         raise BusyError("the job is still stopping.")
 
     @contextmanager
-    def holding(self, job_id: str) -> Iterator[bool]:
-        """Whether its lease was free."""
-        holder = secrets.token_hex(6)
+    def holding(self, job_id: str) -> Iterator[Lease | None]:
+        """Its lease, if that was free."""
+        lease = Lease(self.redis, job_id)
         try:
-            yield self.board.take(job_id, holder)
+            yield lease if lease.take() else None
         finally:
-            self.board.release(job_id, holder)
+            lease.release()
 
     def folder(self, job_id: str) -> StoredFolder:
         return StoredFolder(self.storage, job_id)

@@ -14,6 +14,7 @@ from skyaid.gateway.tiles import Tiles
 from skyaid.gateway.uploads import Uploads
 from skyaid.gateway.viewing import Viewing
 from skyaid.settings import ServerSettings
+from skyaid.state.storage import DISK_FULL
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +52,8 @@ class Door(ReviewDoor):
     def refusal(self, error: Exception, interface: str) -> SkyaidError:
         if isinstance(error, BusyError):
             self.desk.meter.add("requests_refused", interface)
-        return super().refusal(
-            OutageError("Redis does not answer.") if isinstance(error, RedisError) else error, interface
-        )
+        if isinstance(error, (RedisError, OutageError)) and self.desk.is_disk_full():
+            error = OutageError(DISK_FULL)
+        elif isinstance(error, RedisError):
+            error = OutageError("Redis does not answer.")
+        return super().refusal(error, interface)

@@ -5,6 +5,7 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,9 +13,9 @@ from typing import Any, BinaryIO
 from skyaid.errors import ConflictError, NotFoundError, OutputError, SkyaidError
 from skyaid.gateway.shelf import Shelf
 from skyaid.models.folders import read_models
-from skyaid.results.folder import CROPS, RATINGS, RESULT, JobFolder
+from skyaid.results.folder import CROPS, RATINGS, RESULT, REVIEW, JobFolder
 from skyaid.results.publish import EXPORTS, publish
-from skyaid.results.records import Decision, Result
+from skyaid.results.records import Decision, Result, SightingRecord
 from skyaid.results.replay import check_replayable, with_roles
 from skyaid.results.review import Rating, Review, read_review, reviewed, write_review
 from skyaid.results.table import write_ratings
@@ -25,21 +26,37 @@ from skyaid.v1.records import options_over
 log = logging.getLogger(__name__)
 
 QUIET_S = 3.0  # the exports are written again once decisions pause for this long, or when one is asked for
+QUIET_S_PER_SIGHTING = 0.005  # a large job's take seconds to write, and decisions would wait
+KEPT_JOBS = 8
+
+
+@dataclass
+class _Read:
+    """A job as it was last parsed, so that a decision costs the same in a large job as in a small one."""
+
+    version: object
+    result: Result
+    sightings: dict[int, SightingRecord]
+    review: tuple[bytes, Review] | None = None  # as last written here
 
 
 class Reviewing:
     def __init__(self, shelf: Shelf, models: str | None) -> None:
         self._shelf, self._models = shelf, models
         self._due: dict[str, threading.Timer] = {}
-        self._publishing = threading.Lock()
+        self._publishing, self._reading = threading.Lock(), threading.Lock()
+        self._read: dict[str, _Read] = {}  # the jobs that were last asked for
 
     def review(self, job_id: str) -> Review:
         self._shelf.summary(job_id)
         return read_review(self._shelf.folder(job_id))
 
     def result(self, job_id: str) -> Result:
-        with self._shelf.file(job_id, RESULT) as file:
-            return reviewed(Result.model_validate_json(file.read()), self.review(job_id))
+        return reviewed(self.unreviewed(job_id), self.review(job_id))
+
+    def unreviewed(self, job_id: str) -> Result:
+        """Quick, and not to be changed. Its decisions may be out of date."""
+        return self._current(job_id).result
 
     def file(self, job_id: str, name: str) -> BinaryIO:
         if name == RESULT:
@@ -52,7 +69,11 @@ class Reviewing:
         return self._shelf.file(job_id, name)
 
     def decide(self, job_id: str, sighting_id: int, decision: Decision) -> None:
-        if not (sighting := next((one for one in self.result(job_id).sightings if one.id == sighting_id), None)):
+        read = self._read.get(job_id)
+        # A running job's result changes all the time, and only gains sightings.
+        if not (read and sighting_id in read.sightings and self._shelf.summary(job_id).status in OPEN):
+            read = self._current(job_id)
+        if not (sighting := read.sightings.get(sighting_id)):
             raise NotFoundError(
                 "the job has no such sighting. It may have been joined to another: read the result again."
             )
@@ -63,7 +84,7 @@ class Reviewing:
                 review.sightings[sighting_id] = decision
 
     def rate(self, job_id: str, ratings: list[Rating], revision: int) -> None:
-        sources = {source.name for source in self.result(job_id).sources}
+        sources = {source.name for source in self.unreviewed(job_id).sources}
         if unknown := next((rating.video for rating in ratings if rating.video not in sources), None):
             raise NotFoundError(f"{unknown}: the job has no such video.")
         with self._changing(job_id) as review:
@@ -79,7 +100,7 @@ class Reviewing:
         roles, summary = options_over(Options(), {"roles": roles}).roles, self._shelf.summary(job_id)
         if summary.status in OPEN and summary.kind == "files":
             raise ConflictError("the job is still running. Name its roles once it has ended.")
-        check_replayable(self.result(job_id), read_models(self._models))
+        check_replayable(self.unreviewed(job_id), read_models(self._models))
         with self._changing(job_id) as review:
             review.roles = roles
         self.refresh(job_id)
@@ -88,12 +109,12 @@ class Reviewing:
         if self._shelf.summary(job_id).status in OPEN or not (folder := self._shelf.folder(job_id)).holds(RESULT):
             return
         with self._publishing, _writing():
-            if (review := read_review(folder)).revision and (
-                result := folder.result()
-            ).review_revision != review.revision:
+            review = read_review(folder)
+            if review.revision and (result := self.unreviewed(job_id)).review_revision != review.revision:
                 if review.roles not in (None, result.roles):
                     result = with_roles(folder, result, read_models(self._models), str(review.roles))
                 publish(folder, result)
+                self._current(job_id)  # now, and not at the next decision
 
     def close(self) -> None:
         for job_id, timer in list(self._due.items()):
@@ -103,13 +124,33 @@ class Reviewing:
     @contextmanager
     def _changing(self, job_id: str) -> Iterator[Review]:
         with self._shelf.editing(job_id), _writing():
-            yield (review := self.review(job_id))
+            read, folder = self._read.get(job_id) or self._current(job_id), self._shelf.folder(job_id)
+            last, read.review = read.review, None
+            is_known = last and folder.holds(REVIEW) and folder.read(REVIEW) == last[0]
+            self._shelf.summary(job_id)  # it may have been deleted
+            yield (review := last[1] if last and is_known else read_review(folder))
             review.revision += 1
-            write_review(self._shelf.folder(job_id), review)
+            read.review = write_review(folder, review), review
             if earlier := self._due.get(job_id):
                 earlier.cancel()
-            self._due[job_id] = timer = threading.Timer(QUIET_S, self._refresh_quietly, [job_id])
+            quiet_s = QUIET_S + QUIET_S_PER_SIGHTING * len(read.sightings)
+            self._due[job_id] = timer = threading.Timer(quiet_s, self._refresh_quietly, [job_id])
             timer.start()
+
+    def _current(self, job_id: str) -> _Read:
+        self._shelf.summary(job_id)
+        folder, read = self._shelf.folder(job_id), self._read.get(job_id)
+        version = folder.version(RESULT) if folder.holds(RESULT) else None
+        if read is None or read.version != version:
+            with self._shelf.file(job_id, RESULT) as file:
+                result = Result.model_validate_json(file.read())
+            read = _Read(version, result, {one.id: one for one in result.sightings}, read.review if read else None)
+        with self._reading:
+            self._read.pop(job_id, None)
+            self._read[job_id] = read
+            if len(self._read) > KEPT_JOBS:
+                del self._read[next(iter(self._read))]
+        return read
 
     def _refresh_quietly(self, job_id: str) -> None:
         self._due.pop(job_id, None)

@@ -44,6 +44,8 @@ class ServiceLine:
             for release, service in self._desk.board.replicas():
                 alive[release].add(service)
         except OUTAGES as error:
+            if self._desk.is_disk_full():
+                return ["disk space"]
             return ["storage" if isinstance(error, OutageError) else "redis"]
         fullest = max(alive.values(), key=len, default=set())
         if absent := [name for name in SERVICE_NAMES if name not in fullest]:

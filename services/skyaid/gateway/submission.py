@@ -1,10 +1,12 @@
 """Gathers the files of one request in a new job's folder, and then opens the job."""
 
+import re
 import secrets
 import zlib
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 from typing import Any
 
 from skyaid.errors import ConflictError, InputError, OutageError, TooLargeError
@@ -34,8 +36,9 @@ class Submission:
         # Two tries of one request may arrive at once, so each has a folder of its own.
         self._folder = f"input/{secrets.token_hex(4)}"
         self._unused: str | None = self._folder if idempotency_key else ""
-        self._entries: dict[str, list[Input]] = {use: [] for use in (*USES, "beside")}
-        self._files: set[str] = set()
+        self._entries: dict[str, list[Input]] = {use: [] for use in USES}
+        self._files, self._copies = set[str](), Counter[tuple[str, str, str]]()
+        self._by_stem = defaultdict[str, list[Input]](list)  # the videos and SRT files of each name, as they came
         self._resumed: list[tuple[str, str]] = []
         self._arriving: _Arriving | None = None
         self._contents: list[str] = []
@@ -73,8 +76,7 @@ class Submission:
         footage, telemetry, dem = (self._entries[use] for use in USES)
         if not footage:
             raise InputError("no footage was sent. Send videos or photos as `files`.")
-        stems = {one.file.rpartition(".")[0] for one in footage}
-        telemetry = telemetry + [one for one in self._entries["beside"] if one.file.rpartition(".")[0] not in stems]
+        telemetry = telemetry + [log for namesakes in self._by_stem.values() for log in self._pair(namesakes)]
         if len(telemetry) > 1 or len(dem) > 1:
             names = " and ".join(one.name for one in (dem if len(dem) > 1 else telemetry)[:2])
             raise InputError(f"{names}: a job takes one terrain model and one log. Name an SRT file as its video is.")
@@ -99,23 +101,34 @@ class Submission:
         return summary
 
     def _enter(self, name: str, use: str) -> Input:
-        """Its key follows from its name, so that an SRT file lies beside its video."""
         if use not in USES:
             raise InputError(f"a file's use is {', '.join(USES)}, and not {use[:40]!r}.")
         if len(self._files) >= MAX_FILES:
             raise TooLargeError(f"a job takes up to {MAX_FILES} files.")
         stem, dot, ending = name.rpartition(".")
         stem, ending = (stem, dot + ending) if f".{ending.lower()}" in SUFFIXES and dot else (name, "")
-        for copy in count(1):
+        if use == "footage":
+            use = {".srt": "subtitles", ".csv": "telemetry"}.get(ending.lower(), use)
+        for copy in count(self._copies[use, stem, ending.lower()] + 1):
             own_stem = stem if copy == 1 else f"{stem} ({copy})"
             file = f"{self._folder}/{derived_id(use, own_stem)}{ending.lower() or '.bin'}"
             if file not in self._files:
                 break
         self._files.add(file)
-        if use == "footage":
-            use = {".srt": "beside", ".csv": "telemetry"}.get(ending.lower(), use)
-        self._entries[use].append(entry := Input(name=own_stem + ending, file=file, size=0))
+        self._copies[use, stem, ending.lower()], entry = copy, Input(name=own_stem + ending, file=file, size=0)
+        if use in USES:
+            self._entries[use].append(entry)
+        if use == "subtitles" or (use == "footage" and ending.lower() not in PHOTO_SUFFIXES | RAW_SUFFIXES):
+            self._by_stem[stem if ending else name.rpartition(".")[0] or name].append(entry)
         return entry
+
+    def _pair(self, namesakes: list[Input]) -> list[Input]:
+        """Moves each SRT file beside its video, where the readers look. Returns those that have no video."""
+        if not (pairs := _subtitled(namesakes)):
+            return [one for one in namesakes if _is_subtitles(one)]
+        for subtitles, stem in pairs:
+            self._desk.storage.move(job_key(self._id, subtitles.file), job_key(self._id, f"{stem}.srt"))
+        return []
 
     def _end_file(self) -> None:
         if arrived := self._arriving:
@@ -138,3 +151,22 @@ class Submission:
         self._bytes += size
         if self._bytes > self._desk.settings.max_job_bytes:
             raise TooLargeError(f"the job is over the limit of {self._desk.settings.max_job_gb:g} GB. Split it.")
+
+
+def _is_subtitles(one: Input) -> bool:
+    return one.file.endswith(".srt")
+
+
+def _subtitled(namesakes: list[Input]) -> list[tuple[Input, str]]:
+    """Each SRT file, and its video's key without the suffix. Two cards hold the same names, so the order decides."""
+    subtitles = [one for one in namesakes if _is_subtitles(one)]
+    stems = [*dict.fromkeys(one.file.rpartition(".")[0] for one in namesakes if not _is_subtitles(one))]
+    if not stems or not subtitles or len(stems) == len(subtitles):
+        return [*zip(subtitles, stems, strict=False)]
+    kinds = "".join("s" if _is_subtitles(one) else "v" for one in namesakes)
+    if re.fullmatch("(vs?)+", kinds) and "sv" in kinds:  # card after card, each SRT file following its video
+        return [(one, video.file.rpartition(".")[0]) for video, one in pairwise(namesakes) if _is_subtitles(one)]
+    raise InputError(
+        f"{subtitles[0].name}: {len(stems)} videos and {len(subtitles)} SRT files have this name, so it is not clear "
+        "which belong together. Put each card's folder in the names, as in card1/DJI_0001.MP4."
+    )

@@ -1,7 +1,6 @@
 """Keeps Redis true to the storage, and removes what has outlived its use."""
 
 import logging
-import re
 import threading
 import time
 from contextlib import suppress
@@ -9,9 +8,10 @@ from contextlib import suppress
 from skyaid.errors import NotFoundError
 from skyaid.gateway.desk import Desk
 from skyaid.gateway.uploads import UPLOADS
-from skyaid.state.board import OUTAGES
-from skyaid.state.jobs import ID_PATTERN, JOB, job_key, read_ending, read_job, summary_of
-from skyaid.state.lifecycle import erase_job
+from skyaid.state.board import OUTAGES, Board
+from skyaid.state.jobs import JOB, job_key, read_ending, read_job, summary_of
+from skyaid.state.leases import Lease
+from skyaid.state.lifecycle import erase_job, forget_job
 
 log = logging.getLogger(__name__)
 
@@ -33,27 +33,28 @@ def sweep_until(desk: Desk, stop: threading.Event) -> None:
 
 def sweep(desk: Desk, now_s: float) -> None:
     listed = set(desk.board.ids())
-    for job_id in listed ^ set(_ids(desk, "jobs")):
-        with desk.holding(job_id) as held:
-            if held:
-                _reconcile(desk, job_id, now_s)
+    for job_id in listed ^ set(desk.stored_ids("jobs")):
+        with desk.holding(job_id) as lease:
+            if lease:
+                _reconcile(desk, lease, now_s)
     if days := desk.settings.retention_days:
         for job_id in desk.board.ids(created_before=now_s - days * DAY_S):
             with desk.holding(job_id) as held:
                 ending = read_ending(desk.storage, job_id)
                 if held and ending and ending.at.timestamp() < now_s - days * DAY_S:
                     erase_job(desk.storage, desk.redis, job_id)
-    for upload_id in _ids(desk, UPLOADS):
+    for upload_id in desk.stored_ids(UPLOADS):
         _remove_if_abandoned(desk, f"{UPLOADS}/{upload_id}", now_s)
 
 
-def _reconcile(desk: Desk, job_id: str, now_s: float) -> None:
+def _reconcile(desk: Desk, lease: Lease, now_s: float) -> None:
+    job_id = lease.job_id
     try:
         job = read_job(desk.storage, job_id)
         if not desk.board.summary(job_id):
-            desk.board.post(summary_of(job, read_ending(desk.storage, job_id)), job.lane)
+            Board(lease.redis).post(summary_of(job, read_ending(desk.storage, job_id)), job.lane)
     except NotFoundError:
-        desk.board.forget(job_id)
+        forget_job(desk.redis, job_id)
         _remove_if_abandoned(desk, job_key(job_id), now_s)
     except ValueError:
         log.warning(f"its {JOB} cannot be read, so it is left as it is", extra={"job": job_id})
@@ -63,7 +64,3 @@ def _remove_if_abandoned(desk: Desk, folder: str, now_s: float) -> None:
     with suppress(NotFoundError):
         if 0 < desk.storage.last_change(folder) < now_s - ABANDONED_S:
             desk.storage.remove(folder)
-
-
-def _ids(desk: Desk, folder: str) -> list[str]:
-    return [name for name in desk.storage.names(folder) if re.fullmatch(ID_PATTERN, name)]

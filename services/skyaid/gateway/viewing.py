@@ -4,9 +4,11 @@ import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from itertools import dropwhile, takewhile
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from skyaid.errors import NotFoundError
@@ -29,13 +31,11 @@ class Viewing:
 
     def picture(self, job_id: str, name: str, index: int) -> bytes:
         with self._turn:
-            return as_jpeg(
-                self._excerpts.picture(self._source(job_id, self._reviewing.result(job_id), name), index), 90
-            )
+            return as_jpeg(self._picture(job_id, name, index), 90)
 
     def clip(self, job_id: str, name: str, start_s: float, end_s: float, blind: bool) -> bytes:
         """With the results drawn on; `blind`, for a rater, leaves awareness off."""
-        result = self._reviewing.result(job_id)
+        result = self._reviewing.unreviewed(job_id)
         source, gaps = self._source(job_id, result, name), result.coverage.gaps
         frames = dropwhile(
             lambda one: one["source"] != name or one["t_s"] < start_s - MARGIN_S, self._shelf.frames(job_id)
@@ -56,12 +56,20 @@ class Viewing:
 
     def labels(self, job_id: str, write: Callable[[str, bytes], object]) -> int:
         result = self._reviewing.result(job_id)
-
-        def picture(name: str, index: int) -> np.ndarray:
-            return self._excerpts.picture(self._source(job_id, result, name), index)
-
         with self._turn:
-            return write_labels(self._shelf.frames(job_id), result, picture, write)
+            return write_labels(self._shelf.frames(job_id), result, partial(self._picture, job_id), write)
+
+    def _picture(self, job_id: str, name: str, index: int) -> np.ndarray:
+        """In the pixels that the result's boxes are in."""
+        source = self._source(job_id, self._reviewing.unreviewed(job_id), name)
+        rgb = self._excerpts.picture(source, index)
+        if source.is_photo or self._excerpts.timeline(source).pixel_aspect == 1:
+            return rgb
+        # A stored result of such a video may be in its coded pixels.
+        frame = next(
+            (one for one in self._shelf.frames(job_id) if one["source"] == name and one["index"] >= index), None
+        )
+        return cv2.resize(rgb, (frame["width"], frame["height"])) if frame else rgb
 
     def _source(self, job_id: str, result: Result, name: str) -> Source:
         if not any(one.name == name and one.frames_analysed for one in result.sources):

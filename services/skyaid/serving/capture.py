@@ -98,11 +98,11 @@ class Capture:
                 skipping = False
                 try:
                     for frame in decoder.decode(packet):
-                        self._take(frame, arrived)
+                        self._take(frame, arrived, float(decoder.sample_aspect_ratio or 1))
                 except av.FFmpegError:
                     self._break = self._break or DAMAGED
 
-    def _take(self, frame: VideoFrame, arrived: float) -> None:
+    def _take(self, frame: VideoFrame, arrived: float, pixel_aspect: float) -> None:
         self._epoch = self._epoch or arrived
         wall_s = arrived - self._epoch
         source_s = wall_s if frame.time is None else frame.time
@@ -123,7 +123,7 @@ class Capture:
         if time.time() - arrived > LATE_S and time.time() - self._queued_at < LATE_S:
             return
         self._break, self._queued_at = "", time.time()
-        rgb = Picture(self._job.name, self._index, t_s, frame).rgb()
+        rgb = Picture(self._job.name, self._index, t_s, frame, pixel_aspect).rgb()
         jpeg = cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), JPEG)[1].tobytes()
         with suppress(*OUTAGES):  # its number is then missing too
             self._queues.add(Frame(self._number, self._index, t_s, arrived, jpeg, reason))

@@ -15,7 +15,7 @@ from skyaid.settings import SERVICE_NAMES, ServerSettings
 APPLICATION = "skyaid"
 OBJECT_STORE_BYTES = 100 * 2**20  # the stages talk over gRPC, and keep nothing there
 OWN_CLUSTER = {
-    "RAY_AUTH_MODE": "token",  # each replica listens on every interface
+    "RAY_AUTH_MODE": "token",  # other users of this machine can reach its ports
     "RAY_worker_niceness": "0",
     "RAY_memory_monitor_refresh_ms": "0",
     "RAY_enable_worker_prestart": "false",

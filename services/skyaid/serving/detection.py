@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -12,7 +11,6 @@ from itertools import chain, islice
 from typing import Any, cast
 
 from skyaid.detection.stage import DetectionStage, Observation
-from skyaid.errors import UnreadableError
 from skyaid.media.chunks import plan_chunks
 from skyaid.media.photo import decode_photo
 from skyaid.media.sources import Source
@@ -24,12 +22,9 @@ from skyaid.settings import Options, ServerSettings, StageName
 from skyaid.state.board import OUTAGES
 from skyaid.state.jobs import Input, source_of
 from skyaid.state.storage import open_storage
-from skyaid.state.tasks import Done, Output, Outputs, Task
+from skyaid.state.tasks import MAX_TRIES, Done, Output, Outputs, Task
 
 log = logging.getLogger(__name__)
-
-MAX_TRIES = 5  # in a row, with no new output
-KEEPS_FAILING = "the analysis failed here each time that it was tried. Have someone look through it."
 
 
 class DetectionReplica(StageReplica):
@@ -40,10 +35,8 @@ class DetectionReplica(StageReplica):
         self._at_once = max(self._threads, self._runners.max_batch)
         self._stored, self._live = (ThreadPoolExecutor(self._at_once, kind) for kind in ("stored", "live"))
 
-    async def probe(self, job_id: str, options: Options, one: Input, timeline_key: str, again: bool = False) -> Any:
-        return await self._called(
-            job_id, self._counted(job_id, one.file, again, self._probe), job_id, options, one, timeline_key
-        )
+    async def probe(self, job_id: str, options: Options, one: Input, repeats: str | None = None) -> Any:
+        return await self._called(job_id, repeats, self._probe, job_id, options, one)
 
     async def image(
         self,
@@ -53,7 +46,7 @@ class DetectionReplica(StageReplica):
         index: int,
         t_s: float,
         image: bytes,
-        again: bool = False,
+        repeats: str | None = None,
     ) -> Any:
         def observe() -> Observation:
             detect = self._stage(options)
@@ -61,19 +54,17 @@ class DetectionReplica(StageReplica):
                 Observation, self._live.submit(lambda: detect(source, index, t_s, decode_photo(source, image))).result()
             )
 
-        return await self._called(job_id, self._counted(job_id or "calls", str(index), again, observe))
+        return await self._called(job_id, repeats, observe)
 
-    async def task(self, task: Task, again: bool = False) -> Any:
-        return await self._called(task.job, self._task, task)
+    async def task(self, task: Task, repeats: str | None = None) -> Any:
+        return await self._called(task.job, None, self._task, task)
 
     async def record_autoscaling_stats(self) -> dict[str, float]:
         return {"backlog": await asyncio.to_thread(self._board.backlog)}
 
-    def _probe(self, job_id: str, options: Options, one: Input, timeline_key: str) -> Probed:
+    def _probe(self, job_id: str, options: Options, one: Input) -> tuple[Probed, bytes | None]:
         footage = probe(source_of(self._storage, job_id, one), options.interval_s)
-        if footage.timeline is not None:
-            self._storage.write(timeline_key, saved_timeline(footage.timeline))
-        return probed(footage, timeline_key)
+        return probed(footage), saved_timeline(footage.timeline) if footage.timeline else None
 
     def _task(self, task: Task) -> None:
         """Tries are counted here and not by the caller, who cannot tell a crash from a cluster that is away."""
@@ -82,8 +73,7 @@ class DetectionReplica(StageReplica):
             return
         if outputs.count_try(task.number) > MAX_TRIES:
             log.error(f"gave up task {task.number}", extra={"job": task.job})
-            _store(outputs, task, stored + 1, Done(KEEPS_FAILING))
-            return
+            return outputs.give_up(task.number)
         try:
             self._detect(task, outputs, stored)
         except OUTAGES:
@@ -104,20 +94,6 @@ class DetectionReplica(StageReplica):
     def _read_footage(self, source: Source, timeline_key: str, interval_s: float) -> Footage:
         timeline = restored_timeline(source, self._storage.read(timeline_key))
         return Footage(source, timeline, tuple(plan_chunks(timeline, interval_s)))
-
-    def _counted(self, job_id: str, what: str, again: bool, function: Callable[..., Any]) -> Callable[..., Any]:
-        """For a call that is being repeated: refuses it once it has taken this many replicas with it."""
-
-        def counted(*arguments: Any) -> Any:
-            key = f"skyaid:tries:{job_id}:{what}"
-            if self._redis.pipeline().incr(key).expire(key, 600).execute()[0] >= MAX_TRIES:
-                raise UnreadableError(what, KEEPS_FAILING)
-            try:
-                return function(*arguments)
-            finally:
-                self._redis.delete(key)
-
-        return counted if again else function
 
 
 def _store(outputs: Outputs, task: Task, number: int, output: Output) -> bool:

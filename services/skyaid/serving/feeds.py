@@ -45,20 +45,21 @@ class Feed(Protocol):
 
 
 def probe_footage(job: Job, storage: Storage, services: Services, check: Check) -> list[Probed]:
-    found = []
+    found: list[Probed] = []
     for first in range(0, len(job.footage), PROBES_AT_ONCE):
         group = job.footage[first : first + PROBES_AT_ONCE]
-        keys = [job_key(job.id, f"{WORK}/timelines/{first + number}.npz") for number in range(len(group))]
-        calls = [
-            services.start("detection", "probe", job.id, job.options, *pair) for pair in zip(group, keys, strict=True)
-        ]
+        calls = [services.start("detection", "probe", job.id, job.options, one) for one in group]
         for one, call in zip(group, calls, strict=True):
             try:
-                found.append(call.result(check))
+                probed, timeline = call.result(check)
             except SkyaidError as error:
                 is_photo = source_of(storage, job.id, one).is_photo
                 record = SourceRecord(name=one.name, kind="photo" if is_photo else "video", duration_s=0)
-                found.append(Probed(record=record, fault=getattr(error, "reason", str(error))))
+                probed, timeline = Probed(record=record, fault=getattr(error, "reason", str(error))), None
+            if timeline is not None:  # here, since only the holder of its lease writes to a job
+                probed.timeline = job_key(job.id, f"{WORK}/timelines/{len(found)}.npz")
+                storage.write(probed.timeline, timeline)
+            found.append(probed)
     return found
 
 

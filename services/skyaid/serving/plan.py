@@ -35,7 +35,7 @@ class Plan(BaseModel):
     sources: list[Probed]
 
 
-def probed(footage: Footage, timeline_key: str) -> Probed:
+def probed(footage: Footage) -> Probed:
     record, timeline = source_record(footage), footage.timeline
     if footage.fault is not None:
         return Probed(record=record, fault=footage.fault.reason)
@@ -48,7 +48,7 @@ def probed(footage: Footage, timeline_key: str) -> Probed:
             spans.append(Span(chunks=(first, number), end_s=end_s))
             first, start_s = number, end_s
     spans.append(Span(chunks=(first, len(footage.chunks)), end_s=timeline.duration_s))
-    return Probed(record=record, frames=footage.frame_count, spans=spans, timeline=timeline_key)
+    return Probed(record=record, frames=footage.frame_count, spans=spans)
 
 
 def saved_timeline(timeline: Timeline) -> bytes:

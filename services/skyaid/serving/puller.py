@@ -6,11 +6,12 @@ import threading
 import time
 from collections import Counter
 from contextlib import suppress
+from typing import Any
 
 from skyaid.errors import SkyaidError
-from skyaid.serving.remote import Services
+from skyaid.serving.remote import RepeatedFaultError, Services
 from skyaid.state.board import OUTAGES, Board
-from skyaid.state.tasks import Task, TaskQueue
+from skyaid.state.tasks import Outputs, Task, TaskQueue
 
 log = logging.getLogger(__name__)
 
@@ -24,10 +25,9 @@ class DrainingError(Exception):
 
 
 class Puller:
-    def __init__(
-        self, queue: TaskQueue, board: Board, services: Services, release: str, name: str, draining: threading.Event
-    ) -> None:
-        self._queue, self._board, self._services, self._release, self._name = queue, board, services, release, name
+    def __init__(self, client: Any, services: Services, release: str, name: str, draining: threading.Event) -> None:
+        self._redis, self._queue, self._board = client, TaskQueue(client, release), Board(client)
+        self._services, self._release, self._name = services, release, name
         self._draining, self._freed = draining, threading.Event()
         self._since: dict[bytes, float] = {}  # for each task in hand
 
@@ -57,9 +57,11 @@ class Puller:
             self._freed.set()
 
     def _tried(self, task: Task) -> bool:
-        """Detection itself gives a task up when it keeps failing."""
+        """Detection gives up a task that keeps failing there. One that keeps failing to arrive is given up here."""
         try:
             self._services.start("detection", "task", task).result(self._check)
+        except RepeatedFaultError:
+            Outputs(self._redis, task.job, task.run).give_up(task.number)
         except SkyaidError as error:
             log.warning(f"task {task.number} failed: {error}", extra={"job": task.job})
             return False

@@ -21,11 +21,13 @@ from skyaid.models.folders import read_models
 from skyaid.models.signature import signature
 from skyaid.pipeline.local import default_threads
 from skyaid.pipeline.stages import Stages, build_stages
+from skyaid.serving.loopback import keep_to_loopback
 from skyaid.serving.release import release_of
 from skyaid.serving.runners import Runners
 from skyaid.settings import Options, ServerSettings, StageName
 from skyaid.state.board import BEAT_S, OUTAGES, Board, connect
 from skyaid.state.metrics import Meter
+from skyaid.state.tasks import KEEPS_FAILING, MAX_TRIES
 from skyaid.types import Mode
 
 log = logging.getLogger(__name__)
@@ -43,6 +45,7 @@ class Failure:
 class StageReplica:
     def __init__(self, name: StageName, settings: ServerSettings) -> None:
         log_as_json()
+        keep_to_loopback()
         cv2.setNumThreads(0)
         self._name, self._settings, self._redis = name, settings, connect(settings, retries=6)
         self._meter, self._board = Meter(self._redis), Board(self._redis)
@@ -64,8 +67,8 @@ class StageReplica:
             time.sleep(1)
         threading.Thread(target=self._beat, daemon=True).start()
 
-    async def run(self, job_id: str | None, options: Options, *arguments: Any) -> Any:
-        return await self._called(job_id, self._stage(options), *arguments)
+    async def run(self, job_id: str | None, options: Options, *arguments: Any, repeats: str | None = None) -> Any:
+        return await self._called(job_id, repeats, self._stage(options), *arguments)
 
     async def check_health(self) -> None:
         """A model that fails ends the replica. Triton's absence only makes it unready."""
@@ -83,9 +86,15 @@ class StageReplica:
 
         return timed
 
-    async def _called(self, job_id: str | None, function: Callable[..., Any], *arguments: Any) -> Any:
+    async def _called(
+        self, job_id: str | None, repeats: str | None, function: Callable[..., Any], *arguments: Any
+    ) -> Any:
+        """`repeats` names a call that is being sent again."""
         try:
-            return await asyncio.wrap_future(self._calls.submit(function, *arguments))
+            work = partial(function, *arguments)
+            return await asyncio.wrap_future(
+                self._calls.submit(partial(self._counted, repeats, work) if repeats else work)
+            )
         except RedisError as error:
             return Failure(OutageError(f"Redis failed ({error})."))
         except SkyaidError as error:
@@ -93,6 +102,16 @@ class StageReplica:
         except Exception as error:
             log.exception(f"{self._name} failed", extra={"job": job_id})
             return Failure(SkyaidError(f"the {self._name} stage failed ({type(error).__name__}: {error})."))
+
+    def _counted(self, call: str, work: Callable[[], Any]) -> Any:
+        """Refuses a call that has taken several replicas with it. Its caller cannot tell that from an outage."""
+        key = f"skyaid:tries:{call}"
+        if self._redis.pipeline().incr(key).expire(key, 3600).execute()[0] >= MAX_TRIES:
+            raise SkyaidError(KEEPS_FAILING)
+        try:
+            return work()
+        finally:
+            self._redis.delete(key)
 
     def _build(self, options: Options) -> Stages:
         return build_stages(self._models, options, self._threads, self._runners)

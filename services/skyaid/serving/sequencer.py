@@ -4,6 +4,7 @@ import logging
 import secrets
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -28,7 +29,7 @@ from skyaid.settings import ServerSettings
 from skyaid.state.board import Board
 from skyaid.state.frames import LiveQueues
 from skyaid.state.jobs import PLAN, STOP, WORK, Ending, Job, derived_id, job_key, now, source_of, summary_of
-from skyaid.state.journal import Cursor, Journal, Segment, StoredFolder
+from skyaid.state.journal import PACK_SIZES, Cursor, Journal, Segment, StoredFolder
 from skyaid.state.lifecycle import close_job, open_job
 from skyaid.state.metrics import Meter
 from skyaid.state.storage import Storage
@@ -75,14 +76,14 @@ class Sequencer:
         self._stop, self._asked = "cancel" if storage.exists(job_key(job.id, STOP)) else None, 0.0
         self._state, self._cursor, self._segments = StreamState(), Cursor(), 0
         self._pending: list[Step] = []
-        self._due = 0.0
+        self._due, self._packer = 0.0, ThreadPoolExecutor(1, "journal")
 
     def run(self) -> None:
         """Raises LetGoError, or an outage, if the job is still to be finished."""
         self._board.note(self._job.id, release=self._release)
         self._post(0.0, None)
         try:
-            with ExitStack() as stack:
+            with self._packer, ExitStack() as stack:
                 ending = self._analyse(stack)
         except CancelledError:
             ending = Ending(status="cancelled")
@@ -97,10 +98,11 @@ class Sequencer:
         plan = self._plan(stages)
         records = [probed.record for probed in plan.sources]
         ledger = Ledger(records, plan.analysts, job.options, locator := self._locator(plan, stack))
+        self._segments = len(self._journal)
         for segment in self._journal.segments():
             for taken in self._entered(segment, ledger):
                 ledger.enter(taken)
-            self._state, self._cursor, self._segments = segment.state, segment.cursor, self._segments + 1
+            self._state, self._cursor = segment.state, segment.cursor
         recorder, feed, cancelled = Recorder(self._folder, ledger, COMMIT_S / 2), self._feed(plan, locator), False
         try:
             if plan.release != self._release:
@@ -154,11 +156,14 @@ class Sequencer:
             segment = Segment(steps=self._pending, state=self._state, cursor=self._cursor)
             self._journal.commit(self._segments, segment)
             self._segments, self._pending = self._segments + 1, []
+            if self._segments % PACK_SIZES[0] == 0:  # if it fails, the next one does its work too
+                self._packer.submit(self._journal.compact)
             feed.committed(self._cursor)
             for taken in self._entered(segment, ledger):
                 recorder.record(taken)
                 if not isinstance(taken.item, End):
                     self._meter.add("gaps" if isinstance(taken.item, Gap) else "frames_analysed", self._job.kind)
+        recorder.catch_up()
         self._post(*feed.standing(self._cursor))
         self._due = time.monotonic() + COMMIT_S
 

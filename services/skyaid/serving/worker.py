@@ -20,6 +20,7 @@ from skyaid.errors import NotFoundError, SettingsError, SkyaidError, TokenError
 from skyaid.logs import log_as_json
 from skyaid.models.folders import read_models
 from skyaid.serving.calls import Calls
+from skyaid.serving.loopback import keep_to_loopback
 from skyaid.serving.puller import Puller
 from skyaid.serving.release import release_of
 from skyaid.serving.remote import Services
@@ -27,10 +28,10 @@ from skyaid.serving.sequencer import LetGoError, Sequencer
 from skyaid.settings import ServerSettings, StageName
 from skyaid.state.board import BEAT_S, LANES, OUTAGES, Board, connect
 from skyaid.state.jobs import Ending, Lane, read_ending, read_job
-from skyaid.state.lifecycle import close_job, erase_job
+from skyaid.state.leases import Lease, unheld
+from skyaid.state.lifecycle import close_job, erase_job, forget_job
 from skyaid.state.metrics import Meter
 from skyaid.state.storage import open_storage
-from skyaid.state.tasks import TaskQueue
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +43,7 @@ MAX_FAULTS = 3
 class Worker:
     def __init__(self, settings: ServerSettings, handles: dict[StageName, DeploymentHandle]) -> None:
         log_as_json()
+        keep_to_loopback()
         cv2.setNumThreads(0)
         if settings.token is None or settings.storage is None:
             raise SettingsError("token and storage must be set, as they are for the gateway.")
@@ -51,9 +53,8 @@ class Worker:
         self._board, self._meter = Board(self._redis), Meter(self._redis)
         self._calls, self._callers = Calls(self._services, settings, models), ThreadPoolExecutor(16, "call")
         self._draining = threading.Event()
-        self._held: dict[str, tuple[Lane, threading.Event]] = {}
-        queue = TaskQueue(self._redis, self._release)
-        self._puller = Puller(queue, self._board, self._services, self._release, self._name, self._draining)
+        self._held: dict[str, tuple[Lane, Lease, threading.Event]] = {}
+        self._puller = Puller(self._redis, self._services, self._release, self._name, self._draining)
         loops = (self._take_jobs, self._puller.pull, self._keep)
         self._loops = [threading.Thread(target=self._repeat, args=(loop,), daemon=True) for loop in loops]
         for loop in self._loops:
@@ -83,7 +84,7 @@ class Worker:
         """Serve calls this before it stops the replica. Each job's lease is given up, so another takes it at once."""
         if hasattr(self, "_held"):
             self._draining.set()
-            for _, let_go in list(self._held.values()):
+            for *_, let_go in list(self._held.values()):
                 let_go.set()
             while self._held:
                 await asyncio.sleep(0.05)
@@ -97,55 +98,57 @@ class Worker:
                 time.sleep(1)
 
     def _take_jobs(self) -> None:
-        held = Counter(lane for lane, _ in list(self._held.values()))
+        held = Counter(lane for lane, *_ in list(self._held.values()))
         others = {release for release, _ in self._board.replicas(RELEASE_GONE_S)} - {self._release}
         for lane in LANES:
-            for job_id in self._board.unheld(self._board.ids(lane)) if held[lane] < JOBS_AT_ONCE[lane] else []:
+            for job_id in unheld(self._redis, self._board.ids(lane)) if held[lane] < JOBS_AT_ONCE[lane] else []:
                 if held[lane] >= JOBS_AT_ONCE[lane] or self._draining.is_set():
                     break
                 elsewhere = job_id in self._held or (others and self._board.noted(job_id, "release") in others)
-                if not elsewhere and self._board.take(job_id, self._name):
-                    self._held[job_id], held[lane] = (lane, threading.Event()), held[lane] + 1
+                if not elsewhere and (lease := Lease(self._redis, job_id)).take():
+                    self._held[job_id], held[lane] = (lane, lease, threading.Event()), held[lane] + 1
                     threading.Thread(target=self._see_through, args=(job_id,), daemon=True).start()
         self._board.wait_for_jobs(1)
 
     def _keep(self) -> None:
         self._board.beat(self._release, "worker", self._name)
-        for job_id, (_, let_go) in list(self._held.items()):
-            if not self._board.renew(job_id, self._name):
+        for _, lease, let_go in list(self._held.values()):
+            if not lease.renew():
                 let_go.set()
         self._puller.keep()
         self._meter.flush()
         time.sleep(BEAT_S)
 
     def _see_through(self, job_id: str) -> None:
+        _, lease, let_go = self._held[job_id]
         try:
-            self._run(job_id, self._held[job_id][1])
+            self._run(lease, let_go)
         except LetGoError:
             log.info("let go", extra={"job": job_id})
             with suppress(*OUTAGES):
-                if self._board.noted(job_id, "stop") == "delete" and self._board.renew(job_id, self._name):
+                if self._board.noted(job_id, "stop") == "delete" and lease.renew():
                     erase_job(self._storage, self._redis, job_id)
         except OUTAGES as error:
             log.warning(f"paused: {error}", extra={"job": job_id})
             time.sleep(1)
         finally:
             with suppress(*OUTAGES):
-                self._board.release(job_id, self._name)
+                lease.release()
             del self._held[job_id]
             with suppress(*OUTAGES):
                 self._board.wake()
 
-    def _run(self, job_id: str, let_go: threading.Event) -> None:
+    def _run(self, lease: Lease, let_go: threading.Event) -> None:
+        job_id, storage = lease.job_id, lease.fence(self._storage)
         try:
-            job = read_job(self._storage, job_id)
+            job = read_job(storage, job_id)
         except NotFoundError:
-            return self._board.forget(job_id)
+            return forget_job(lease.redis, job_id)
         for _ in range(MAX_FAULTS):
-            if ending := read_ending(self._storage, job_id):
-                return close_job(self._storage, self._redis, job, ending)
+            if ending := read_ending(storage, job_id):
+                return close_job(storage, lease.redis, job, ending)
             try:
-                shared = (self._storage, self._redis, self._services, self._meter)
+                shared = (storage, lease.redis, self._services, self._meter)
                 return Sequencer(job, self._settings, self._release, *shared, let_go).run()
             except (LetGoError, *OUTAGES):
                 raise
@@ -154,4 +157,4 @@ class Worker:
                 failed = Ending(
                     status="failed", error=f"a fault in skyaid ({type(error).__name__}). See the server's log."
                 )
-        close_job(self._storage, self._redis, job, failed)
+        close_job(storage, lease.redis, job, failed)

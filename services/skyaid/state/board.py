@@ -1,7 +1,6 @@
-"""The jobs at a glance, who holds each of them, and which replicas are alive."""
+"""The jobs at a glance, and which replicas are alive."""
 
 import time
-from collections.abc import Iterable
 from typing import Any
 
 import redis
@@ -13,17 +12,9 @@ from skyaid.settings import ServerSettings
 from skyaid.state.jobs import OPEN, STATUSES, Lane, Status, Summary
 
 OUTAGES = (OutageError, redis.RedisError)
-LEASE_S = 10.0
 BEAT_S = 2.0
 ALIVE_S = 4 * BEAT_S
 LANES: tuple[Lane, ...] = ("live", "short", "long")
-
-HOLD = """
-local holder = redis.call('GET', KEYS[1])
-if holder == ARGV[1] or (not holder and ARGV[3] == 'take') then
-  return redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
-end"""
-RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
 
 def connect(settings: ServerSettings, retries: int = 0) -> Any:
@@ -41,7 +32,6 @@ def connect(settings: ServerSettings, retries: int = 0) -> Any:
 class Board:
     def __init__(self, client: Any) -> None:
         self._redis = client
-        self._hold, self._release = client.register_script(HOLD), client.register_script(RELEASE)
 
     def post(self, summary: Summary, lane: Lane) -> None:
         """Where a job stands. One that is queued or running waits in its lane for a worker."""
@@ -82,7 +72,7 @@ class Board:
 
     def note(self, job_id: str, **notes: str | int) -> None:
         """`release`, `stop`, and `backlog`: how many of its tasks are left."""
-        self._redis.hset(f"skyaid:notes:{job_id}", mapping=notes)
+        self._redis.pipeline().hset(f"skyaid:notes:{job_id}", mapping=notes).execute()
 
     def noted(self, job_id: str, name: str) -> str | None:
         value = self._redis.hget(f"skyaid:notes:{job_id}", name)
@@ -94,21 +84,6 @@ class Board:
         for job_id in self.ids("running"):
             asking.hget(f"skyaid:notes:{job_id}", "backlog")
         return self.count("queued") + sum(int(tasks or 1) for tasks in asking.execute())
-
-    def take(self, job_id: str, holder: str) -> bool:
-        """Only the holder of its lease changes a job."""
-        return bool(self._hold([f"skyaid:lease:{job_id}"], [holder, int(1000 * LEASE_S), "take"]))
-
-    def renew(self, job_id: str, holder: str) -> bool:
-        return bool(self._hold([f"skyaid:lease:{job_id}"], [holder, int(1000 * LEASE_S), "renew"]))
-
-    def release(self, job_id: str, holder: str) -> None:
-        self._release([f"skyaid:lease:{job_id}"], [holder])
-
-    def unheld(self, job_ids: Iterable[str]) -> list[str]:
-        ids = list(job_ids)
-        holders = self._redis.mget([f"skyaid:lease:{one}" for one in ids]) if ids else []
-        return [one for one, holder in zip(ids, holders, strict=True) if holder is None]
 
     def beat(self, release: str, service: str, replica: str) -> None:
         """Says that this replica's models answer."""

@@ -36,10 +36,20 @@ def close_job(storage: Storage, client: Any, job: Job, ending: Ending) -> None:
 
 
 def erase_job(storage: Storage, client: Any, job_id: str) -> None:
-    """For the holder of its lease. Without job.json, whatever a crash leaves is swept away later."""
+    """For the holder of its lease."""
+    erase_files(storage, job_id)
+    forget_job(client, job_id)
+
+
+def erase_files(storage: Storage, job_id: str) -> None:
+    """It needs no room on the disk. Without job.json, whatever a crash leaves is swept away later."""
     storage.remove(job_key(job_id, JOB))
+    storage.discard_drafts(job_key(job_id))
+    storage.remove(job_key(job_id))
+    log.info("deleted", extra={"job": job_id})
+
+
+def forget_job(client: Any, job_id: str) -> None:
     drop_outputs(client, job_id)
     LiveQueues(client, job_id).drop()
-    storage.remove(job_key(job_id))
     Board(client).forget(job_id)
-    log.info("deleted", extra={"job": job_id})

@@ -4,6 +4,7 @@ An output's id is its place in the task, and Redis refuses an id that is not new
 times, even twice at once, and each output is stored once.
 """
 
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -13,12 +14,14 @@ from redis import ResponseError
 
 from skyaid.detection.stage import Observation
 from skyaid.settings import Options
-from skyaid.state.board import LEASE_S
 from skyaid.state.jobs import Input
+from skyaid.state.leases import LEASE_S
 from skyaid.types import EXACT_JSON, Gap
 
 GROUP = "workers"
 MAX_OUTPUT_BYTES = 16 * 2**20  # of one task, not yet committed
+MAX_TRIES = 5  # in a row, with no new output
+KEEPS_FAILING = "the analysis failed here each time that it was tried. Have someone look through it."
 
 ENQUEUE = """
 redis.call('SADD', KEYS[3], ARGV[4])
@@ -68,12 +71,12 @@ class TaskQueue:
 
     def __init__(self, client: Any, release: str) -> None:
         self._redis, self._key = client, f"skyaid:tasks:{release}"
-        self._enqueue = client.register_script(ENQUEUE)
 
     def add(self, task: Task, committed: int) -> None:
         """Once, however often it is called. The first `committed` outputs are not wanted again."""
         keys = [self._key, _run_key(task.job, task.run), f"skyaid:runs:{task.job}"]
-        self._enqueue(keys, [task.number, committed, task.model_dump_json(), task.run])
+        arguments = [task.number, committed, task.model_dump_json(), task.run]
+        self._redis.pipeline().eval(ENQUEUE, len(keys), *keys, *arguments).execute()
 
     def pull(self, consumer: str, timeout_s: float) -> tuple[bytes, Task] | None:
         """A task whose worker has gone silent, or else a new one."""
@@ -116,6 +119,11 @@ class Outputs:
         """`stored`, `full` until the sequencer commits, or `gone`."""
         arguments = [task, number, _OUTPUT.dump_json(output), MAX_OUTPUT_BYTES, int(isinstance(output, Done))]
         return str(self._store([self._key, f"{self._key}:{task}"], arguments).decode())
+
+    def give_up(self, task: int) -> None:
+        """What the task has not stored becomes a gap."""
+        while (stored := self.stored(task)) is not None and self.store(task, stored + 1, Done(KEEPS_FAILING)) == "full":
+            time.sleep(0.1)
 
     def read(self, task: int, after: int, timeout_s: float) -> list[Output]:
         found = self._redis.xread({f"{self._key}:{task}": f"0-{after}"}, 8, int(1000 * timeout_s))

@@ -1,6 +1,7 @@
 // The gateway's REST interface. The browser's cookie stands for the token.
 
 const PIECE_BYTES = 32 * 2 ** 20;
+const TUS = { "Tus-Resumable": "1.0.0" };
 const PATIENCE = 150; // tries, two seconds apart
 
 export const isOpen = (job) => job.status === "queued" || job.status === "running";
@@ -37,6 +38,7 @@ const base64 = (text) => btoa(String.fromCharCode(...new TextEncoder().encode(te
 // Goes on from where an earlier try stopped, even after a reload. Returns the upload's id.
 export function upload({ file, name }, reached) {
   const headers = {
+    ...TUS,
     "Upload-Length": file.size,
     "Upload-Metadata": `filename ${base64(name)}`,
     "Idempotency-Key": base64(`${name} ${file.size} ${file.lastModified}`),
@@ -45,7 +47,7 @@ export function upload({ file, name }, reached) {
     let { id, offset } = await (await send("POST", "/v1/uploads", { headers })).json();
     for (reached(offset); offset < file.size; reached(offset)) {
       const body = file.slice(offset, offset + PIECE_BYTES);
-      await send("PATCH", `/v1/uploads/${id}`, { body, headers: { "Upload-Offset": offset } });
+      await send("PATCH", `/v1/uploads/${id}`, { body, headers: { ...TUS, "Upload-Offset": offset, "Content-Type": "application/offset+octet-stream" } });
       offset += body.size;
     }
     return id;

@@ -50,7 +50,7 @@ function forms(about) {
   const progress = h("div");
 
   async function submit(entries) {
-    const files = footage(entries, about);
+    const files = await footage(entries, about);
     if (!files.length) throw new Error("There are no videos or photos among those files.");
     const form = new FormData(), bar = h("progress", { value: 0, max: files.reduce((sum, one) => sum + one.file.size, 1) });
     const line = progress.appendChild(h("p", {}, `Uploading ${files[0].name}${files.length > 1 ? ` and ${files.length - 1} more` : ""} `, bar));
@@ -105,13 +105,21 @@ async function filesIn(entry) {
 }
 
 // Of a folder, what `skyaid analyze` would read, with the SRT files of its videos. A file that was named is always sent.
-function footage(entries, { suffixes }) {
+async function footage(entries, { suffixes, footage_start: start }) {
   const split = ({ name }) => name.toLowerCase().match(/^(.*?)(\.[^./]*)?$/).slice(1);
-  const stems = (kind) => new Set(entries.map(split).filter(([, suffix]) => suffixes[kind].includes(suffix)).map(([stem]) => stem));
-  const [photos, videos] = [stems("photo"), stems("video")];
-  return entries.filter((entry) => {
+  const photos = new Set(entries.map(split).filter(([, suffix]) => suffixes.photo.includes(suffix)).map(([stem]) => stem));
+
+  async function isFootage(entry) {
     const [stem, suffix] = split(entry);
-    const isRaw = suffixes.raw.includes(suffix) && !photos.has(stem);
-    return !entry.found || isRaw || [...suffixes.photo, ...suffixes.video].includes(suffix) || (suffix === ".srt" && videos.has(stem));
-  }).sort((a, b) => (a.name < b.name ? -1 : 1));
+    if (suffixes.raw.includes(suffix)) return !photos.has(stem);
+    if ([...suffixes.photo, ...suffixes.video].includes(suffix)) return true;
+    if (suffixes.proxy.includes(suffix)) return false;
+    const first = new Uint8Array(await entry.file.slice(0, start.bytes).arrayBuffer());
+    return new RegExp(`^(${start.pattern})`).test(String.fromCharCode(...first));
+  }
+
+  const wanted = await Promise.all(entries.map((entry) => !entry.found || isFootage(entry)));
+  const videos = new Set(entries.filter((_, at) => wanted[at]).map(split).filter(([, suffix]) => !suffixes.photo.includes(suffix)).map(([stem]) => stem));
+  const isSubtitles = ([stem, suffix]) => suffix === ".srt" && videos.has(stem);
+  return entries.filter((entry, at) => wanted[at] || isSubtitles(split(entry))).sort((a, b) => (a.name < b.name ? -1 : 1));
 }

@@ -7,6 +7,7 @@ import { longList } from "./list.js";
 import { mapPane } from "./map.js";
 
 const FILTERS = { all: "All", unreviewed: "To review", confirmed: "Confirmed", rejected: "Rejected" };
+const MAX_OTHER_VIEWS = 11; // of one sighting; a hovering drone gives thousands
 const verdictOf = (sighting) => sighting.review?.verdict ?? "unreviewed";
 
 export function reviewView(context) {
@@ -38,7 +39,7 @@ export function reviewView(context) {
   function choose(id) {
     note.blur();
     chosenId = id;
-    const one = chosen(), views = one ? [one, ...one.also] : [];
+    const one = chosen(), views = one ? [one, ...one.also.slice(0, MAX_OTHER_VIEWS)] : [];
     note.value = one?.review?.note ?? "";
     fill(crops, views.map((view) => h("figure", { onclick: () => footage.show(view) }, crop(view), h("figcaption.soft", {}, where(view)))));
     fill(position);

@@ -11,7 +11,7 @@ from skyaid.errors import NotFoundError
 from skyaid.gateway.door import Door
 from skyaid.gateway.rest.parameters import AnyDoor
 from skyaid.geo import notation
-from skyaid.media.sources import PHOTO_SUFFIXES, RAW_SUFFIXES, VIDEO_SUFFIXES
+from skyaid.media import sources
 from skyaid.results import wording
 
 router = APIRouter(include_in_schema=False)
@@ -30,14 +30,20 @@ async def page() -> Response:
 async def about(door: AnyDoor) -> dict[str, object]:
     tiles = door.tiles and {"max_zoom": door.tiles.max_zoom, "credit": door.tiles.credit}
     words = {"not_cleared": wording.NOT_CLEARED, "levels": wording.LEVEL_NAMES, "simulated": wording.SIMULATED}
-    suffixes = {"photo": PHOTO_SUFFIXES, "video": VIDEO_SUFFIXES, "raw": RAW_SUFFIXES}
-    return {"platform": isinstance(door, Door), "tiles": tiles, "suffixes": suffixes, **words}
+    suffixes = {
+        "photo": sources.PHOTO_SUFFIXES,
+        "video": sources.VIDEO_SUFFIXES,
+        "raw": sources.RAW_SUFFIXES,
+        "proxy": sources.PROXY_SUFFIXES,
+    }
+    start = {"pattern": sources.FOOTAGE_START, "bytes": sources.FOOTAGE_START_BYTES}
+    return {"platform": isinstance(door, Door), "tiles": tiles, "suffixes": suffixes, "footage_start": start, **words}
 
 
 @router.get("/console/jobs/{id}/words")
 def words(door: AnyDoor, id: str, sighting: int | None = None) -> list[str]:
     """What the report says of the job, or of one sighting's position."""
-    result = door.reviewing.result(id)
+    result = door.reviewing.unreviewed(id)
     if (found := next((one for one in result.sightings if one.id == sighting), None)) is None:
         return [wording.what_was_analysed(result), wording.ground_covered(result)]
     if (position := found.position) is None:

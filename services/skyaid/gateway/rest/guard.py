@@ -16,6 +16,13 @@ SAFE_HEADERS = {
     b"content-security-policy": POLICY,
     b"cache-control": b"private, no-cache",
 }
+UPLOADS_PATH, TUS_VERSION = "/v1/uploads", "1.0.0"
+# tus wants these on every answer, errors included.
+TUS_HEADERS = {
+    b"tus-resumable": TUS_VERSION.encode(),
+    b"tus-version": TUS_VERSION.encode(),
+    b"cache-control": b"no-store",
+}
 SIGN_IN = """<!doctype html><meta name="viewport" content="width=device-width"><title>skyaid</title>
 <form><p>Open the link that skyaid printed, or give its token.</p>
 <input name="key" type="password" aria-label="Token" autofocus> <button>Sign in</button></form>"""
@@ -35,7 +42,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        begun = False
+        begun, added = False, SAFE_HEADERS | (TUS_HEADERS if scope["path"].startswith(UPLOADS_PATH) else {})
 
         async def marked(message: Message) -> None:
             nonlocal begun
@@ -43,7 +50,7 @@ class Guard:
                 own = dict(message["headers"])
                 message["headers"] = [
                     *message["headers"],
-                    *(pair for pair in SAFE_HEADERS.items() if pair[0] not in own),
+                    *(pair for pair in added.items() if pair[0] not in own),
                 ]
                 begun = True
             await send(message)

@@ -3,17 +3,31 @@
 import base64
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import APIRouter, Depends, Header, Request, Response
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
-from skyaid.errors import InputError
+from skyaid.errors import InputError, MediaTypeError, VersionError
 from skyaid.gateway.rest.bodies import documented, pour
+from skyaid.gateway.rest.guard import TUS_VERSION, UPLOADS_PATH
 from skyaid.gateway.rest.parameters import IdempotencyKey, TheDoor
 
-router = APIRouter(prefix="/v1/uploads", tags=["uploads"])
+PATCH_TYPE = "application/offset+octet-stream"
 
-TUS = {"Tus-Resumable": "1.0.0", "Cache-Control": "no-store"}
+
+def _known_version(request: Request, tus_resumable: Annotated[str, Header()] = TUS_VERSION) -> None:
+    """A client that names no version is taken to speak ours."""
+    if tus_resumable != TUS_VERSION and request.method != "OPTIONS":
+        raise VersionError(f"Tus-Resumable: this server speaks {TUS_VERSION} only.")
+
+
+router = APIRouter(
+    prefix=UPLOADS_PATH,
+    tags=["uploads"],
+    dependencies=[Depends(_known_version)],
+    responses={412: {"description": "Tus-Resumable names another version."}},
+)
+
 Bytes = Annotated[int, Header(ge=0)]
 
 
@@ -25,11 +39,10 @@ class Begun(BaseModel):
 @router.options("", status_code=204)
 def describe_uploads(door: TheDoor) -> Response:
     about = {
-        "Tus-Version": "1.0.0",
         "Tus-Extension": "creation,termination",
         "Tus-Max-Size": str(door.uploads.max_bytes),
     }
-    return Response(status_code=204, headers=TUS | about)
+    return Response(status_code=204, headers=about)
 
 
 @router.post("", status_code=201)
@@ -48,7 +61,7 @@ def begin_upload(
     except ValueError as error:
         raise InputError("Upload-Metadata: the filename is not base64.") from error
     upload = door.uploads.create(name, upload_length, idempotency_key)
-    response.headers.update(TUS | {"Location": f"/v1/uploads/{upload.id}"})
+    response.headers["Location"] = f"{UPLOADS_PATH}/{upload.id}"
     return Begun(id=upload.id, offset=door.uploads.received(upload))
 
 
@@ -56,28 +69,31 @@ def begin_upload(
 def upload_offset(door: TheDoor, id: str) -> Response:
     """Upload-Offset is how much has arrived."""
     upload = door.uploads.find(id)
-    return Response(
-        headers=TUS | {"Upload-Offset": str(door.uploads.received(upload)), "Upload-Length": str(upload.size)}
-    )
+    return Response(headers={"Upload-Offset": str(door.uploads.received(upload)), "Upload-Length": str(upload.size)})
 
 
 @router.patch(
     "/{id}",
     status_code=204,
-    openapi_extra=documented("application/octet-stream", {"type": "string", "format": "binary"}),
+    responses={415: {"description": "The body is of another type."}},
+    openapi_extra=documented(PATCH_TYPE, {"type": "string", "format": "binary"}),
 )
 async def continue_upload(door: TheDoor, id: str, request: Request, upload_offset: Bytes) -> Response:
     """What arrives is kept, even if the link then drops."""
+    # A plain HTTP client, which names no version of tus, may send plain bytes.
+    plain = () if "tus-resumable" in request.headers else ("", "application/octet-stream")
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() not in (PATCH_TYPE, *plain):
+        raise MediaTypeError(f"Content-Type: send an upload's bytes as {PATCH_TYPE}.")
     upload = await run_in_threadpool(door.uploads.find, id)
     appender = await run_in_threadpool(door.uploads.continued, upload, upload_offset)
     try:
         await pour(request, appender.write, upload.size - upload_offset)
     finally:
         await run_in_threadpool(appender.flush)
-    return Response(status_code=204, headers=TUS | {"Upload-Offset": str(appender.stored)})
+    return Response(status_code=204, headers={"Upload-Offset": str(appender.stored)})
 
 
 @router.delete("/{id}", status_code=204)
 def delete_upload(door: TheDoor, id: str) -> Response:
     door.uploads.remove(door.uploads.find(id))
-    return Response(status_code=204, headers=TUS)
+    return Response(status_code=204)
