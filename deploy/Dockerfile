@@ -3,8 +3,9 @@
 #   docker build -f deploy/Dockerfile --target cuda -t skyaid-cuda:0.1.0 .
 
 FROM python:3.11.14-slim-bookworm AS installed
-# KubeRay's probes call wget.
-RUN apt-get update && apt-get install -y --no-install-recommends redis-server srt-tools wget && rm -rf /var/lib/apt/lists/*
+# KubeRay's probes call wget, and rasterio's wheel needs libexpat.
+RUN apt-get update && apt-get install -y --no-install-recommends libexpat1 redis-server srt-tools wget \
+    && rm -rf /var/lib/apt/lists/*
 # With this file in its home, Ray does not probe for a cloud's metadata service.
 RUN useradd --uid 10001 --create-home skyaid && echo '{}' > /home/skyaid/ray_bootstrap_config.yaml \
     && install -d -o skyaid -m 700 /data

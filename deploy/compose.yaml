@@ -2,13 +2,10 @@
 #   docker compose -f deploy/compose.yaml up --build
 name: skyaid
 
-x-skyaid: &skyaid
-  image: skyaid:0.1.0
-  build: {context: .., dockerfile: deploy/Dockerfile, target: cpu}
-
 services:
   skyaid:
-    <<: *skyaid
+    image: skyaid:0.1.0
+    pull_policy: never # `models` builds it
     environment:
       SKYAID_TOKEN: ${SKYAID_TOKEN:?set it in deploy/.env}
       SKYAID_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in deploy/.env, in letters and digits}@redis:6379
@@ -32,7 +29,9 @@ services:
     restart: unless-stopped
 
   models:
-    <<: *skyaid
+    image: skyaid:0.1.0
+    build: {context: .., dockerfile: deploy/Dockerfile, target: cpu}
+    pull_policy: build
     command: [skyaid, models, triton, /data/repository]
     volumes: [models:/data]
 

@@ -1,8 +1,10 @@
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
+import rasterio
 import trustme
 import yaml
 from ray.serve.schema import ServeDeploySchema
@@ -117,6 +119,34 @@ def test_the_monitors_hold_the_rules_and_the_dashboard():
     )
 
 
+@pytest.mark.parametrize(
+    "change", ["ray.cpuWorkers.maxReplicas=77", "ray.cpuWorkers.minReplicas=1", "settings.models=b"]
+)
+def test_an_upgrade_of_the_workers_limits_or_the_models_starts_a_second_cluster(change):
+    def hashed(*arguments):
+        """What KubeRay compares."""
+        cluster = named(rendered(*arguments), "RayService")["spec"]["rayClusterConfig"]
+        muted = dict.fromkeys(("replicas", "minReplicas", "maxReplicas"))
+        return cluster | {"workerGroupSpecs": [group | muted for group in cluster["workerGroupSpecs"]]}
+
+    assert hashed() == hashed("--set", "services.pose.maxReplicas=9") != hashed("--set", change)
+
+
+@pytest.mark.parametrize("name", ["kuberay-operator", "kuberay"], ids=["Helm", "Kustomize"])
+def test_kuberays_operator_may_reach_ray(name):
+    labels = {"app.kubernetes.io/name": name, "app.kubernetes.io/component": "kuberay-operator"}
+    rules = named(rendered(), "NetworkPolicy", "sky-ray")["spec"]["ingress"]
+    [[peer]] = (rule["from"] for rule in rules if {"port": 8265} in rule.get("ports", []))
+    assert peer["podSelector"]["matchLabels"].items() <= labels.items()
+
+
+def test_the_image_has_the_system_libraries_that_rasterio_needs():
+    """Its wheel leaves out those that manylinux promises, and a slim image lacks one of them."""
+    [gdal] = Path(rasterio.__path__[0]).with_suffix(".libs").glob("libgdal*")
+    assert "libexpat.so.1" in subprocess.run(["ldd", gdal], capture_output=True, text=True).stdout
+    assert re.search("apt-get install .* libexpat1 ", (ROOT / "deploy/Dockerfile").read_text())
+
+
 def test_versions_agree():
     for name in ("k8s/skyaid/values.yaml", "deploy/compose.yaml", "deploy/Dockerfile"):
         assert set(re.findall(r"skyaid(?:-cuda)?:(\d+\.[\d.]+)", (ROOT / name).read_text())) == {__version__}
@@ -132,3 +162,4 @@ def test_compose_accepts_its_file():
     assert run.returncode == 0, run.stderr
     services = yaml.safe_load(run.stdout)["services"]
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", [])} == {"127.0.0.1"}
+    assert [service["image"] for service in services.values() if "build" in service] == [f"skyaid:{__version__}"]

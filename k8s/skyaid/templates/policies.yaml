@@ -30,7 +30,8 @@ spec:
     {{- if eq $component "ray" }}
     - from: [{podSelector: {matchLabels: {{ include "skyaid.labels" (list $ "ray") }}}}]
     - ports: [{port: 8265}, {port: 8000}]
-      from: [{namespaceSelector: {}, podSelector: {matchLabels: {app.kubernetes.io/name: kuberay-operator}}}]
+      # The operator has this label whether Helm or Kustomize installed it.
+      from: [{namespaceSelector: {}, podSelector: {matchLabels: {app.kubernetes.io/component: kuberay-operator}}}]
     {{- end }}
 {{- end }}
 ---

@@ -39,7 +39,15 @@ spec:
     headGroupSpec:
       rayStartParams: {num-cpus: "0"}
       template:
-        metadata: {labels: {{ include "skyaid.labels" (list . "ray") }}}
+        metadata:
+          labels: {{ include "skyaid.labels" (list . "ray") }}
+          # KubeRay ignores a change of the groups' limits, and applies one of the models in place. With these here,
+          # either starts a second cluster.
+          annotations:
+            skyaid/models: {{ .Values.settings.models | default "" | quote }}
+            {{- range $kind, $group := dict "cpu" .Values.ray.cpuWorkers "gpu" .Values.ray.gpuWorkers }}
+            skyaid/{{ $kind }}-workers: "{{ $group.minReplicas }} to {{ $group.maxReplicas }}"
+            {{- end }}
         spec:
           {{- include "skyaid.pod" . | nindent 10 }}
           containers:
