@@ -10,7 +10,7 @@ from pathlib import Path
 from loadtests.bench.answers import BRIEF, class_agreement, people_found
 from loadtests.bench.timing import race, timed
 
-SUITES = ("work", "answer", "inputs", "start", "training", "served")
+SUITES = ("work", "answer", "inputs", "start", "training", "served", "scale")
 BIN = Path(sys.executable).parent
 
 
@@ -101,6 +101,13 @@ class Bench:
         from loadtests.bench.served import race_interfaces
 
         race_interfaces(self.folder, self.scratch, self.repeats)
+
+    def scale(self) -> None:
+        from loadtests.bench import scale
+
+        scale.hover(self.scratch, self.repeats)
+        scale.decisions(self.scratch)
+        scale.namesakes(self.scratch)
 
 
 def main() -> None:

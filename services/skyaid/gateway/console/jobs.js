@@ -45,8 +45,11 @@ export function standing(job) {
 function forms(about) {
   const mode = select({ search: "Search: find people", assist: "Assist: watch first aid" }, "search", null, "Mode");
   const dem = h("input", { type: "file", accept: ".tif,.tiff" });
-  const numbers = [["gimbal_pitch", "Camera pitch, if not recorded (-90 is down)"], ["takeoff_elevation", "Take-off elevation in the terrain model, m"]]
-    .map(([name, text]) => h("label", {}, text, h("input", { type: "number", step: "any", name })));
+  const numbers = [
+    ["gimbal_pitch", "Camera pitch, if not recorded (-90 is down)"],
+    ["focal_35mm", "Focal length, if not recorded (35 mm equivalent)"],
+    ["takeoff_elevation", "Take-off elevation in the terrain model, m"],
+  ].map(([name, text]) => h("label", {}, text, h("input", { type: "number", step: "any", name })));
   const progress = h("div");
 
   async function submit(entries) {
