@@ -97,8 +97,8 @@ def kills(jobs: int = 200, kills: int = 30, pauses: int = 10, seed: int = 0) -> 
                     servers.until(partial(station.kill, victim))
                 killed[f"{fault} {victim.strip(':')}"] += 1
                 servers.until(has_caught_up, 600)
-        done = [(case, *one.result()) for case, one in running]
-        wrong = [job_id for case, job_id, got in done if not got == outcome(station.client, job_id) == right[case]]
+        done = [(case, one.result()) for case, one in running]
+        wrong = [job_id for case, (job_id, got) in done if not got == outcome(station.client, job_id) == right[case]]
         listed = len(station.client.jobs(limit=1000)) - len(cases)
         verdict(not wrong and listed == jobs, jobs=len(done), listed=listed, wrong=wrong, faults=killed)
 

@@ -6,6 +6,7 @@ import numpy as np
 SAMPLES = 2**19
 MAX_LEVEL_SHARE = 0.01  # what one value counts for at most, so that a wide margin of "no data" is not the scene
 FENCE = 2.0  # how far the scene reaches beyond its 10th and 90th percentiles, in the distance between them
+FIRE_FENCE = 12.0  # in the same measure; people can be well above the scene, and fires are above this
 GLOW_SHARE = 0.02  # of the picture's width: how far round a fire its glow is left out too
 OUTLIER_GAIN = 3.0
 NARROW_SHARE = 0.25  # of its type's range: a scene that fills less is stretched
@@ -51,10 +52,14 @@ def _histogram(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     weight = np.minimum(counts, min(typical, MAX_LEVEL_SHARE * counts.sum()))
     share = weight / weight.sum()
     low, high = levels[np.cumsum(share).searchsorted([0.1, 0.9])]
-    low, high = low - FENCE * (high - low), high + FENCE * (high - low)
-    inside = ((sample >= low) & (sample <= high)).reshape(*sample.shape[:2], -1).all(axis=2)
-    reach = 2 * round(GLOW_SHARE * sample.shape[1]) + 1
-    regions = cv2.morphologyEx((~inside).astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3)))  # a lone pixel has no glow
-    if len(scene := sample[inside & (cv2.dilate(regions, np.ones((reach, reach))) == 0)]):
+    pixels, spread = sample.reshape(*sample.shape[:2], -1), high - low
+    inside = ((pixels >= low - FENCE * spread) & (pixels <= high + FENCE * spread)).all(axis=2)
+    # A fire is a region outside the scene that is far hotter somewhere. A lone pixel is no region.
+    _, regions = cv2.connectedComponents(cv2.morphologyEx((~inside).astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3))))
+    fires = (np.isin(regions, regions[(pixels > high + FIRE_FENCE * spread).any(axis=2)]) & (regions > 0)).astype(
+        np.uint8
+    )
+    glow = cv2.dilate(fires, np.ones((2 * round(GLOW_SHARE * sample.shape[1]) + 1,) * 2))
+    if len(scene := sample[inside & (glow == 0)]):
         low, high = scene.min(), scene.max()
     return levels, share, (levels >= low) & (levels <= high)
