@@ -32,7 +32,7 @@ def prepared(tmp_path):
 
 def test_twins_are_dropped_and_boxes_follow_a_reduction(prepared):
     tree, make = prepared
-    for name in ("c_jpg.rf.1", "c_jpg.rf.2"):
+    for name in ("a_jpg.rf.1", "a_jpg.rf.2"):
         Image.fromarray(texture(200, 100)).save(tree / f"images/{name}.jpg")
         (tree / f"labels/{name}.txt").write_text("1 0.5 0.5 0.2 0.4\n")
     [sample] = make("fit", labels="yolo", max_px=100)

@@ -92,7 +92,7 @@ def _examples(
         rgb = shrunk(decode_photo(path, encoded), public.max_px)
         size_wh = rgb.shape[1], rgb.shape[0]
         if public.labels == "yolo":
-            text = read(str(PurePosixPath(path.replace("/images/", "/labels/")).with_suffix(".txt")))
+            text = read(str(PurePosixPath(re.sub(r"\bimages/", "labels/", path)).with_suffix(".txt")))
             labels = public_labels.from_yolo(text.decode(), size_wh)
         elif joints is not None:
             labels = public_labels.from_lsp(joints[int(re.sub(r"\D", "", name)) - 1], size_wh)
