@@ -12,7 +12,7 @@ from skyaid.gateway.rest.bodies import documented, pour
 from skyaid.gateway.rest.guard import TUS_VERSION, UPLOADS_PATH
 from skyaid.gateway.rest.parameters import IdempotencyKey, TheDoor
 
-PATCH_TYPE = "application/offset+octet-stream"
+PATCH_TYPE, PLAIN_TYPE = "application/offset+octet-stream", "application/octet-stream"
 
 
 def _known_version(request: Request, tus_resumable: Annotated[str, Header()] = TUS_VERSION) -> None:
@@ -76,12 +76,12 @@ def upload_offset(door: TheDoor, id: str) -> Response:
     "/{id}",
     status_code=204,
     responses={415: {"description": "The body is of another type."}},
-    openapi_extra=documented(PATCH_TYPE, {"type": "string", "format": "binary"}),
+    openapi_extra=documented(PLAIN_TYPE, {"type": "string", "format": "binary"}),
 )
 async def continue_upload(door: TheDoor, id: str, request: Request, upload_offset: Bytes) -> Response:
-    """What arrives is kept, even if the link then drops."""
+    """What arrives is kept, even if the link then drops. With Tus-Resumable, send application/offset+octet-stream."""
     # A plain HTTP client, which names no version of tus, may send plain bytes.
-    plain = () if "tus-resumable" in request.headers else ("", "application/octet-stream")
+    plain = () if "tus-resumable" in request.headers else ("", PLAIN_TYPE)
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() not in (PATCH_TYPE, *plain):
         raise MediaTypeError(f"Content-Type: send an upload's bytes as {PATCH_TYPE}.")
     upload = await run_in_threadpool(door.uploads.find, id)
