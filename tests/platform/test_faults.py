@@ -59,6 +59,9 @@ def test_a_worker_that_was_paused_past_its_lease_writes_nothing(doubled, long_dr
     with paused([second]):  # so that the first takes the job
         time.sleep(1.5)
         folder = doubled.folder / "data/jobs" / (job_id := begun(doubled, long_drill))
+    # Just after a commit, when its crops and its result are still to be written.
+    committed = len(list(folder.glob("work/segments/0*")))
+    until(lambda: len(list(folder.glob("work/segments/0*"))) > committed, pause_s=0.0002)
     with paused([first]):
         assert_unfinished(doubled, job_id)
         assert outcome(doubled.client, job_id) == expected(long_drill, "assist")
