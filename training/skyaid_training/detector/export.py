@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from skyaid.detection.detector import Detector
 from skyaid.errors import InputError
+from skyaid.models.classes import PERSON
 from skyaid.models.folders import Model
 from skyaid.models.importing.writing import any_size, check_parity, to_onnx, write_manifest
 from skyaid.models.manifest import DetectorManifest
@@ -47,8 +48,10 @@ def export_detector(recipe: DetectorRecipe, data: Path, run: Path, folder: Path,
     model = Model(DetectorManifest(**common, min_score=FLOOR, follow_score=FLOOR, sure_score=FLOOR), folder)
 
     detector = Detector(cpu_runner(model), FLOOR)
-    slices = [source_samples(source, data, "tune") for source in recipe.sources]
-    curves = [evaluate_detector(detector, samples) for samples in slices if samples and samples[0].people_labelled]
+    # Where labels leave people out, false boxes cannot be counted; and mere empty ground would raise the threshold.
+    slices = [source_samples(source, data, "tune") for source in recipe.sources if source.mine]
+    peopled = [samples for samples in slices if any((~one.ignore & (one.class_id == PERSON)).any() for one in samples)]
+    curves = [evaluate_detector(detector, samples) for samples in peopled]
     if not any(curve.targets for curve in curves):
         raise InputError(f"{data}: nobody is in the images kept back for choosing a threshold. Add images with people.")
     min_score = best_threshold(curves, RECALL_WEIGHT)
