@@ -70,6 +70,6 @@ def test_evidence_over_frames_misses_fewer(missed, record_property):
     assert missed[1] < missed[0]
 
 
-@pytest.mark.xfail(raises=AssertionError, reason="passing vegetation raises false sightings of its own")
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="passing vegetation raises false sightings of its own")
 def test_evidence_over_frames_halves_the_missed(missed):
     assert missed[1] <= missed[0] / 2

@@ -9,7 +9,9 @@ from skyaid.boxes import iou
 from skyaid.job import analyze
 from skyaid.settings import Settings
 
-CLUTTER = pytest.mark.xfail(raises=AssertionError, reason="the detector takes cones and clothes on grass for people")
+CLUTTER = pytest.mark.xfail(
+    strict=True, raises=AssertionError, reason="the detector takes cones and clothes on grass for people"
+)
 
 
 def xyxy(xywh):
