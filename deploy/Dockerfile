@@ -17,7 +17,7 @@ CMD ["skyaid", "serve", "--host", "0.0.0.0", "--data", "/data"]
 
 FROM installed AS programs
 RUN pip install --no-cache-dir --constraint /src/constraints.txt /src/training
-RUN skyaid-train program detector --out /models && skyaid-train program pose --out /models
+RUN for role in detector verifier pose; do skyaid-train program $role --out /models || exit 1; done
 
 # torch's wheels bring CUDA with them. The host needs only NVIDIA's driver and container toolkit.
 FROM installed AS cuda

@@ -65,6 +65,7 @@ def people_of(frame):
             "box": list(one.box),
             "score": one.score,
             "track": one.track,
+            "likely": one.likely,
             "role": one.role or None,
             "flag": one.flag or None,
             "keypoints": [[joint.x, joint.y, joint.score] for joint in one.keypoints] or None,

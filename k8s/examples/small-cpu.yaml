@@ -5,6 +5,7 @@ settings: {max_streams: 8}
 services:
   detection: {minReplicas: 1, maxReplicas: 2}
   tracking: {maxReplicas: 1}
+  verification: {maxReplicas: 1}
   depth: {maxReplicas: 1}
   pose: {maxReplicas: 1}
   graph: {maxReplicas: 1}

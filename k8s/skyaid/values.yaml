@@ -20,6 +20,7 @@ settings:
 services:
   detection: {minReplicas: 1, maxReplicas: 8, cpus: 2}
   tracking: {minReplicas: 1, maxReplicas: 4, cpus: 0.5}
+  verification: {minReplicas: 1, maxReplicas: 4, cpus: 0.5}
   depth: {minReplicas: 1, maxReplicas: 2, cpus: 0.25}
   pose: {minReplicas: 1, maxReplicas: 4, cpus: 0.5}
   graph: {minReplicas: 1, maxReplicas: 2, cpus: 0.25}

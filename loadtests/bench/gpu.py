@@ -16,6 +16,13 @@ from torch.export.passes import move_to_device_pass
 
 from skyaid.models.cuda import PROGRAM_FILE, CudaRunner
 
+BATCHES = (
+    ("detector", (1, 1088, 1920, 3)),
+    ("detector", (8, 384, 640, 3)),
+    ("verifier", (8, 98, 98, 4)),
+    ("pose", (8, 160, 160, 3)),
+)
+
 
 def milliseconds(call: Callable[[], object]) -> float:
     times_s = []
@@ -34,8 +41,8 @@ def eagerly(module: torch.nn.Module, batch: np.ndarray) -> list[np.ndarray]:
 
 def main(models: Path) -> None:
     print(f"| {torch.cuda.get_device_name()} | eager ms | ours ms | largest difference |\n|---|---|---|---|")
-    for role, shape in (("detector", (1, 1088, 1920)), ("detector", (8, 384, 640)), ("pose", (8, 160, 160))):
-        batch, runner = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8), CudaRunner(models / role)
+    for role, shape in BATCHES:
+        batch, runner = np.random.default_rng(0).integers(0, 256, shape, np.uint8), CudaRunner(models / role)
         module = move_to_device_pass(torch.export.load(models / role / PROGRAM_FILE), "cuda").module()
         apart = np.abs([*runner(batch).values()][-1] - eagerly(module, batch)[-1]).max()
         eager_ms, ours_ms = milliseconds(partial(eagerly, module, batch)), milliseconds(partial(runner, batch))

@@ -30,7 +30,7 @@ INTERVAL_S = {Mode.SEARCH: 0.5, Mode.ASSIST: 0.2}
 PREFIX = "SKYAID_"
 
 
-StageName = Literal["detection", "tracking", "depth", "pose", "graph", "awareness"]
+StageName = Literal["detection", "tracking", "verification", "depth", "pose", "graph", "awareness"]
 STAGE_NAMES: tuple[StageName, ...] = get_args(StageName)
 SERVICE_NAMES: tuple[StageName | Literal["worker"], ...] = (*STAGE_NAMES, "worker")
 

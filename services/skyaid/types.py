@@ -95,6 +95,7 @@ class Person:
     depth: float | None = None
     role: Role | None = None
     flag: Flag | None = None
+    likely: bool | None = None  # whether the track's evidence so far makes it a likely sighting
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def test_search_finds_each_person_once(fly_over, tmp_path):
     run = skyaid("analyze", fly_over, "--out", tmp_path)
     result, frames = result_in(tmp_path), frames_in(tmp_path)
     assert (run.returncode, run.stderr) == (0, "")
-    assert "3 sightings" in run.stdout
+    assert "3 likely sightings" in run.stdout
     assert (result["format"], result["status"], result["mode"], result["events"]) == (1, "complete", "search", [])
     assert result["coverage"] == {
         "duration_s": 6,
@@ -59,7 +59,7 @@ def test_search_finds_each_person_once(fly_over, tmp_path):
     }
     assert [(frame["index"], frame["t_s"]) for frame in frames] == [(n, n / 10) for n in (*range(0, 60, 5), 59)]
     assert frames[0]["people"][0] | {"box": 0, "score": 0} == {
-        "box": 0, "score": 0, "track": 1, "role": None, "flag": None, "keypoints": None, "depth": None,
+        "box": 0, "score": 0, "track": 1, "role": None, "flag": None, "keypoints": None, "depth": None, "likely": True,
     }  # fmt: skip
     scores = [sighting["score"] for sighting in result["sightings"]]
     assert scores == sorted(scores, reverse=True)

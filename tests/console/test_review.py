@@ -7,6 +7,7 @@ import sqlite3
 from io import BytesIO
 
 import httpx
+import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -19,6 +20,7 @@ from skyaid.errors import ConflictError
 from skyaid.gateway.reviewing import Reviewing
 from skyaid.gateway.shelf import Folders
 from skyaid.job import analyze
+from skyaid.results.embeddings import packed
 from skyaid.results.records import Decision
 from skyaid.settings import Settings
 from skyaid_training.data.sets import read_set
@@ -53,7 +55,26 @@ def test_two_thousand_sightings_keep_few_rows_in_the_page(searched, tmp_path):
         assert page.locator(".row").count() < 30
         page.keyboard.press("c")
         expect(page.locator(".count")).to_have_text("1 of 2000 reviewed")
-    assert result_in(out)["sightings"][-1]["review"]["verdict"] == "confirmed"
+    assert [one["id"] for one in result_in(out)["sightings"] if one["review"]] == [2000]
+
+
+def test_rejecting_a_rock_moves_its_like_down_and_nobody_is_skipped(searched, tmp_path):
+    result = result_in(out := shutil.copytree(searched, tmp_path / "out"))
+    rock, person, bush = map(packed, np.eye(3))
+    result["sightings"] = [
+        result["sightings"][0] | {"id": n, "score": 0.6 - n / 20, "embedding": look, "likely": n < 6}
+        for n, look in enumerate([rock, person, rock, bush, bush, person], 1)
+    ]
+    (out / "result.json").write_text(json.dumps(result))
+    with reviewing(out) as link, browsing(link) as page:
+        opened(page)
+        expect(page.locator(".summary")).to_contain_text("5 likely sightings and 1 unlikely")
+        for key, order in (("x", "124563"), ("c", "124653")):  # the fourth is on the screen by then, and stays
+            page.keyboard.press(key)
+            expect(page.locator(".row b")).to_have_text([f"{rank}." for rank in order])
+        page.get_by_label("Learn from my decisions").uncheck()
+        expect(page.locator(".row b")).to_have_text([f"{rank}." for rank in "124356"])
+    assert [one["id"] for one in result_in(out)["sightings"]] == [1, 2, 3, 4, 5, 6]
 
 
 def test_review_by_touch_over_a_map_becomes_labels_and_is_never_overwritten(searched, tmp_path):

@@ -62,7 +62,7 @@ def test_identities_on_pets09(data, tmp_path, record_property):
     scores = motmetrics.metrics.create().compute(accumulator, metrics=["idf1", "mota"]).iloc[0]
     record_property("scores", scores.round(3).to_dict())
     assert len(frames) == 795
-    assert scores["idf1"] >= 0.65
+    assert scores["idf1"] >= 0.7
 
 
 @pytest.mark.parametrize("name", [pytest.param("pets09.avi", marks=CLUTTER), "fall_side.mp4", "fall_backward.mp4"])
@@ -73,12 +73,19 @@ def test_awareness_is_null_without_both_a_patient_and_a_bystander(data, tmp_path
     assert result_in(tmp_path)["events"] == []
 
 
-def test_the_rider_on_the_water_is_a_sighting(data, tmp_path, record_property):
+def test_the_rider_on_the_water_is_the_first_of_a_few_likely_sightings(data, tmp_path, record_property):
     sightings = analyze([data / "video/drone_water.mp4"], tmp_path).result.sightings
     truth = xyxy(np.loadtxt(data / "video/drone_water.gt.txt", delimiter=","))
     ranks = [rank for rank, s in enumerate(sightings, 1) if iou(np.array(s.box), truth[s.best_index]) >= 0.25]
-    record_property("ranks", [ranks, len(sightings)])
-    assert ranks
+    record_property("ranks", [ranks, likely := sum(one.likely for one in sightings), len(sightings)])
+    assert ranks[0] == 1
+    assert likely <= 30
+
+
+def test_photos_of_open_ground_give_at_most_one_likely_sighting_each(data, tmp_path, record_property):
+    result = analyze([data / "stills"], tmp_path).result
+    record_property("likely", [likely := sum(one.likely for one in result.sightings), len(result.sightings)])
+    assert likely <= len(result.sources)
 
 
 @pytest.mark.parametrize(("name", "upright_s", "down_s"), [("fall_side.mp4", 3, 6), ("fall_backward.mp4", 1.2, 3)])

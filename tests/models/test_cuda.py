@@ -8,18 +8,20 @@ from jobs import train
 from sample import scenes
 from skyaid.boxes import iou
 from skyaid.detection.detector import Detector
+from skyaid.detection.looks import review_crop
 from skyaid.errors import ModelError
 from skyaid.models.cuda import CudaRunner
 from skyaid.models.folders import read_models
 from skyaid.models.runner import cpu_runner, cuda_runner
 from skyaid.pose.crops import cut_people
+from skyaid.verification.stage import VerificationStage
 
 FRAME = next(scenes.fly_over(1, (640, 352)))
 
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
-    for role in ("detector", "pose"):
+    for role in ("detector", "verifier", "pose"):
         train("program", role, "--out", out := tmp_path_factory.getbasetemp() / "programs")
     return read_models(str(out))
 
@@ -37,6 +39,19 @@ def test_it_finds_the_same_people_and_joints(models, half):
         run(crops)["keypoints"] for run in (CudaRunner(models.pose.folder, "cpu", half), cpu_runner(models.pose))
     )
     assert np.median(np.abs(cuda - cpu)) < 0.02
+
+
+@pytest.mark.parametrize("half", [False, True])
+def test_it_verifies_alike(models, half):
+    people = Detector(cpu_runner(models.detector), models.detector.manifest.sure_score)([FRAME], (640, 352))[0]
+    crops = [review_crop(FRAME, box) for box in (*people.xyxy, np.array([10, 10, 40, 60]))]
+    cuda, cpu = (
+        VerificationStage(runner, models.verifier.manifest.crop_px)(crops)
+        for runner in (CudaRunner(models.verifier.folder, "cpu", half), cpu_runner(models.verifier))
+    )
+    assert [one.logit > 0 for one in cuda] == [True, True, True, False]
+    assert [one.logit for one in cuda] == pytest.approx([one.logit for one in cpu], abs=0.6)
+    assert min(a.embedding @ b.embedding for a, b in zip(cuda, cpu, strict=True)) > 0.9
 
 
 def test_it_never_falls_back_to_the_cpu(models):

@@ -16,9 +16,9 @@ def copy(tmp_path, role, **changes):
     return folder
 
 
-def test_the_bundled_weights_fit_in_25_mb_and_name_no_machine():
+def test_the_bundled_weights_fit_in_45_mb_and_name_no_machine():
     files = [path for path in STARTER.rglob("*") if path.is_file()]
-    assert 1e6 < sum(path.stat().st_size for path in files) <= 25e6
+    assert 1e6 < sum(path.stat().st_size for path in files) <= 45e6
     assert not [path for path in files if b"site-packages" in path.read_bytes()]
 
 

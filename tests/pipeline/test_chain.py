@@ -122,12 +122,13 @@ def test_in_assist_someone_who_leaves_and_returns_keeps_their_id(assist_stages, 
     assert returned["track"] == frames[0][0]["track"] != stranger["track"]
 
 
-@pytest.mark.parametrize(("step_s", "settings", "found"), [(0.5, {}, 1), (0.04, {}, 0), (0.5, {"min_score": 0.28}, 0)])
-def test_a_fainter_box_starts_a_sighting_where_frames_are_far_apart(search_stages, step_s, settings, found):
-    stages = build_stages(read_models("starter"), Settings(**settings))
-    seen = search_stages.detection("a", 1, step_s, FRAME)
+@pytest.mark.parametrize(
+    ("step_s", "settings", "found"), [(None, {}, 1), (0.5, {}, 1), (0.04, {}, 0), (0.5, {"min_score": 0.28}, 0)]
+)
+def test_a_fainter_box_starts_a_sighting_in_a_photo_or_frames_far_apart(search_stages, step_s, settings, found):
+    stages, state = build_stages(read_models("starter"), Settings(**settings)), StreamState()
+    if step_s:
+        state = advance(stages, state, search_stages.detection("a", 0, 0.0, np.zeros_like(FRAME)))[0]
+    seen = search_stages.detection("a", 1, step_s or 0.0, FRAME)
     faint = Detections(seen.people.xyxy[:1], np.array([0.9 * stages.min_score]))
-    assert (
-        len(advance(stages, StreamState(), replace(seen, people=faint, appearance=seen.appearance[:1]))[1].people)
-        == found
-    )
+    assert len(advance(stages, state, replace(seen, people=faint, appearance=seen.appearance[:1]))[1].people) == found

@@ -65,7 +65,9 @@ def test_a_backlog_raises_detection_alone_and_it_falls_again(cluster, long_fligh
     def counts():
         return {name: len(some) for name, some in cluster.replicas().items()}
 
-    resting = dict.fromkeys(("detection", "tracking", "depth", "pose", "graph", "awareness"), 1) | {"worker": 2}
+    resting = dict.fromkeys(("detection", "tracking", "verification", "depth", "pose", "graph", "awareness"), 1) | {
+        "worker": 2
+    }
     until(lambda: counts() == resting, pause_s=1)
     jobs = [cluster.client.submit([long_flight]) for _ in range(6)]
     until(lambda: counts()["detection"] == 2, pause_s=1)

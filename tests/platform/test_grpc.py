@@ -23,7 +23,7 @@ def code_of(call):
 
 @pytest.fixture(scope="module")
 def stages(station):
-    names = ("Detection", "Tracking", "Depth", "Pose", "Graph", "Awareness")
+    names = ("Detection", "Tracking", "Verification", "Depth", "Pose", "Graph", "Awareness")
     return [Authorised(getattr(stages_pb2_grpc, f"{name}ServiceStub")(station.channel())) for name in names]
 
 
@@ -98,23 +98,24 @@ def test_a_sender_that_allows_drops_is_told_of_each(station, encoded):
         assert any(gap["start_s"] <= answer.index / 2 <= gap["end_s"] for gap in result["coverage"]["gaps"])
 
 
-def test_the_six_stages_called_alone_give_the_chains_result(stages, drill):
-    detection, tracking, depth, pose, graph, awareness = stages
-    tracks = roles = window = b""
+def test_the_stages_called_alone_give_the_chains_result(stages, drill):
+    detection, tracking, verification, depth, pose, graph, awareness = stages
+    tracks = evidence = roles = window = b""
     for image, frame in drill:
         t_s, found = frame["t_s"], detection.Detect(stages_pb2.DetectRequest(image=image, options=ASSIST))
         tracked = tracking.Track(stages_pb2.TrackRequest(state=tracks, t_s=t_s, cues=found.cues, options=ASSIST))
-        people = depth.EstimateDepth(stages_pb2.EstimateDepthRequest(image=image, people=tracked.people)).people
+        verified = verification.Verify(
+            stages_pb2.VerifyRequest(state=evidence, t_s=t_s, image=image, people=tracked.people)
+        )
+        people = depth.EstimateDepth(stages_pb2.EstimateDepthRequest(image=image, people=verified.people)).people
         people = pose.EstimatePose(stages_pb2.EstimatePoseRequest(image=image, people=people)).people
         scene = graph.Embed(stages_pb2.EmbedRequest(state=roles, t_s=t_s, people=people, drones=found.drones))
         bystander = scene.bystander if scene.HasField("bystander") else None
         asked = stages_pb2.AssessRequest(state=window, t_s=t_s, features=scene.features, bystander=bystander)
         assessed = awareness.Assess(asked)
-        tracks, roles, window = tracked.state, scene.state, assessed.state
+        tracks, evidence, roles, window = tracked.state, verified.state, scene.state, assessed.state
         for got, wanted in zip(people_of(scene), frame["people"], strict=True):
-            assert [got[name] for name in ("box", "track", "role")] == [
-                wanted[name] for name in ("box", "track", "role")
-            ]
+            assert all(got[name] == wanted[name] for name in ("box", "track", "likely", "role"))
             assert got["depth"] == pytest.approx(wanted["depth"], rel=0.01)
         assert assessed.HasField("awareness") == bool(frame["awareness"])
         if frame["awareness"]:  # boxes are rounded between the calls
@@ -138,7 +139,7 @@ def test_status_codes(station, stages):
             lambda: stages[0].Detect(stages_pb2.DetectRequest(image=b"text")),
             lambda: stages[1].Track(stages_pb2.TrackRequest(state=b"{")),
             lambda: stages[1].Track(stages_pb2.TrackRequest(people=[nan])),
-            lambda: stages[5].Assess(stages_pb2.AssessRequest(features=[1.0])),
+            lambda: stages[6].Assess(stages_pb2.AssessRequest(features=[1.0])),
             lambda: stub.SubmitJob(iter([])),
             lambda: stub.SubmitJob(iter([pb.SubmitJobRequest(name="a", options=types_pb2.Options(mode=7))])),
             lambda: list(stub.AnalyzeFrames(pb.AnalyzeFramesRequest(image=b"a", t_s=1) for _ in range(2))),

@@ -54,7 +54,7 @@ def test_triton_batches_and_stays_within_the_tolerance(outside, first_aid, long_
     statistics = InferenceServerClient(outside.triton_url).get_inference_statistics().model_stats
     sizes = {model.name.partition("_")[0]: [batch.batch_size for batch in model.batch_stats] for model in statistics}
     record_property("batches", sizes)
-    assert sizes.keys() == {"detector", "pose", "graph", "awareness"}
+    assert sizes.keys() == {"detector", "verifier", "pose", "graph", "awareness"}
     assert max(sizes["detector"]) > 1
 
 

@@ -156,6 +156,7 @@ def test_metrics_and_logs(station, first_aid):
     until(lambda: station.metric("skyaid_frames_analysed_total") >= before + len(frames))
     for stage in ("detection", "tracking", "depth", "pose", "graph", "awareness"):
         until(lambda stage=stage: station.metric("skyaid_stage_seconds_count", stage=stage) >= len(frames))
+    until(lambda: station.metric("skyaid_stage_seconds_count", stage="verification") > 0)
     assert station.metric("skyaid_batch_size_count", stage="pose") > 0
     assert station.metric("skyaid_jobs", status="complete") == len(station.client.jobs("complete", limit=1000))
     entries = [json.loads(line) for line in station.log.read_text().splitlines() if job_id in line]

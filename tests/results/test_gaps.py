@@ -20,7 +20,7 @@ NOTHING = Finished([], [])
 
 def result_of(items, **settings):
     """A minute of video. An item is a gap, or the time of an analysed frame."""
-    settings, analysts = Settings(**settings), Analysts(models={}, min_score=0.3, sure_score=0.5)
+    settings, analysts = Settings(**settings), Analysts(models={}, min_score=0.3)
     ledger = Ledger(
         [SourceRecord(name="a", kind="video", duration_s=60)], analysts, settings, Locator(settings, [], {})
     )

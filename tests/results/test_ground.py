@@ -28,8 +28,8 @@ def survey(tmp_path, *photos):
     return result, {one["properties"]["kind"]: shapely.geometry.shape(one["geometry"]) for one in features}
 
 
-def with_people(*placed):
-    rgb = meadow(600, 400)
+def with_people(*placed, seed=0):
+    rgb = meadow(600, 400, seed=seed)
     for person, xy in placed:
         place(rgb, person, xy, 56, 0)
     return rgb
@@ -74,7 +74,8 @@ def test_in_doubt_both_are_kept(people, tmp_path, case):
         "other clothes": [(people[1], (100, 200))],
         "two alike together": [(people[0], (100, 200)), (people[0], (150, 200))],
     }[case]
-    result, _ = survey(tmp_path, (with_people(*first), {}), (with_people(*second), {}))
+    seed = int(case == "two alike together")  # other ground, or the pictures would say who is who
+    result, _ = survey(tmp_path, (with_people(*first), {}), (with_people(*second, seed=seed), {}))
     assert len(result.sightings) == len(first) + len(second)
 
 

@@ -44,13 +44,13 @@ def best(path, out, **settings):
 def test_every_export_repeats_the_positions_of_the_result(scene, tmp_path):
     (card := tmp_path / "card").mkdir()
     write_photo(card / NAME, scene)
-    write_photo(card / "no-gimbal.jpg", scene, GimbalPitchDegree=None)
+    write_photo(card / "no-gimbal.jpg", scene[:, ::-1], GimbalPitchDegree=None)  # other ground, so it is not joined
     analyze([card], out := tmp_path / "out")
     positions = [sighting["position"] for sighting in result_in(out)["sightings"]]
-    assert [position["method"] for position in positions] == ["flat_ground", "aircraft"]
-    assert offset_m(positions[0]) == pytest.approx((20, 10), abs=1)
+    assert [position["method"] for position in positions] == ["aircraft", "flat_ground"]  # the second is 9 m long
+    assert offset_m(positions[1]) == pytest.approx((20, 10), abs=1)
 
-    expected, titles = [(p["lon"], p["lat"]) for p in positions], ["Sighting 1", "Aircraft position for sighting 2"]
+    expected, titles = [(p["lon"], p["lat"]) for p in positions], ["Aircraft position for sighting 1", "Sighting 2"]
     for name, layer in (("sightings.geojson", 0), ("sightings.kml", "Sightings")):
         _, _, shapes, fields = pyogrio.raw.read(out / name, layer)
         assert [tuple(shapely.get_coordinates(shapely.from_wkb(shape))[0]) for shape in shapes] == expected
@@ -67,7 +67,7 @@ def test_every_export_repeats_the_positions_of_the_result(scene, tmp_path):
     assert [tuple(float(point.getAttribute(name)) for name in ("lon", "lat", "ce")) for point in points] == [
         (p["lon"], p["lat"], p["error_m"]) for p in positions
     ]
-    assert rows[0]["source"] == f"'{NAME}"
+    assert rows[1]["source"] == f"'{NAME}"
     assert "Aircraft at 47.000000, -8.000000" in (out / "report.html").read_text()
 
 

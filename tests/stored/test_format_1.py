@@ -104,8 +104,10 @@ def test_a_model_folder(stored):
     models, expected = str(stored / "models"), json.loads((stored / "result-of-models.json").read_bytes())
     result = analyze([stored / "card/flight.mp4"], stored / "a", Settings(models=models)).result
     assert result.models["detector"].sha256 == expected["models"]["detector"]["sha256"]
-    for got, wanted in zip(result.sightings[:2], expected["sightings"][:2], strict=True):
-        assert got.score == pytest.approx(wanted["score"], abs=0.05)
+    boxes = {frame["index"]: [one["box"] for one in frame["people"]] for frame in frames_in(stored / "a")}
+    for wanted in expected["sightings"][:2]:
+        assert pytest.approx(wanted["box"], abs=2) in boxes[wanted["best_index"]]
+    assert result.models["verifier"].name == "starter-verifier"
     analyze([stored / "card/drill.mp4"], stored / "b", Settings(mode="assist", models=models))
     assert result_in(stored / "b")["models"]["awareness"]["name"] == "tiny-awareness"
 

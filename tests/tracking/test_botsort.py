@@ -3,10 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skyaid.detection.looks import APPEARANCE_SIZE, Crop
+from skyaid.detection.looks import APPEARANCE_SIZE
 from skyaid.tracking.botsort import NO_TRACK, Thresholds, Tracks, update
-from skyaid.tracking.sightings import Sighting, View
-from skyaid.types import Detections, FrameInfo
+from skyaid.types import Detections
 
 STILL = np.eye(3)
 
@@ -80,34 +79,14 @@ def test_everyone_reported_gets_an_id_of_their_own(frames):
         assert len({track for track in ids if track > 0}) == sum(track > 0 for track in ids)
 
 
-def sighting(scores, step_s=0.5):
-    crop = Crop(b"", (0, 0, 1, 1))
-    views = [
-        View(FrameInfo("a", n, n * step_s, 9, 9), (0, 0, 1, 1), score, crop, np.ones(1))
-        for n, score in enumerate(scores)
-    ]
-    found = Sighting.start(1, views[0])
-    for view in views[1:]:
-        found = found.extended(view)
-    return found
-
-
-def test_sightings_rank_by_evidence_over_all_frames():
-    assert sighting([0.6]).score == 0.6
-    assert sighting([0.6] * 5).score == pytest.approx(0.6 + 0.4 * 0.6 * (1 - np.exp(-1)))
-    assert sighting([0.6] * 61, step_s=1 / 30).score == pytest.approx(sighting([0.6] * 5).score)
-    assert sighting([0.6] * 5 + [0.2] * 20).score >= sighting([0.6] * 5).score
-    assert sighting([0.3] * 200).score < sighting([0.6]).score
-    assert sighting([0.4, 0.7, 0.5]).best.frame.index == 1
-
-
 def test_weak_boxes_do_not_keep_a_track_for_ever():
     frames = [(n / 2, [(0, 0, 0.2 if n else 0.9)]) for n in range(5)]
     assert follow(frames) == [[1], [1], [1], [NO_TRACK], [NO_TRACK]]
 
 
-def test_a_shadows_faint_track_takes_no_second_reading_of_its_owner():
-    walker, shadow, both = (0, 0, 0.8, 40, 90), (0, 80, 0.35, 100, 40), (0, 0, 0.45, 100, 110)
+@pytest.mark.parametrize("shadow_score", [0.35, 0.7])
+def test_a_shadows_track_takes_no_second_reading_of_its_owner(shadow_score):
+    walker, shadow, both = (0, 0, 0.8, 40, 90), (0, 80, shadow_score, 100, 40), (0, 0, 0.45, 100, 110)
     assert follow([(0, [walker, shadow]), (0.5, [walker, shadow]), (1, [walker, both])])[-1] == [1, NO_TRACK]
 
 

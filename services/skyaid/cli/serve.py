@@ -40,7 +40,7 @@ def serve(
     models: options.Models = None,
     config: options.Config = None,
 ) -> None:
-    """Run the platform on this machine until Ctrl-C: Redis, the six services, and the gateway."""
+    """Run the platform on this machine until Ctrl-C: Redis, the services, and the gateway."""
     settings = server_settings(locals())
     with stop_on_signal() as stop:
         with needing("serve", "ray", "fastapi", "redis"):

@@ -35,9 +35,7 @@ def summarise(result: "Result", took_s: float, places: list[str], unwritten: str
     if result.sightings:
         best = result.sightings[0]
         where = f"{best.source} at {wording.clock(best.best_s)}" if best.best_s else best.source
-        lines.append(
-            f"{wording.counted(len(result.sightings), 'sighting')}. The best scores {best.score:.2f}, in {where}."
-        )
+        lines.append(f"{wording.found(result)}. The best scores {best.score:.2f}, in {where}.")
         if best.position:
             lines.append(f"{best.position.lat:.6f}, {best.position.lon:.6f}. {wording.position_caveat(best.position)}")
         else:

@@ -91,7 +91,7 @@ class Detector:
         return self._merged(people), self._merged(drones)
 
     def _merged(self, parts: list[Detections]) -> Detections:
-        found = discount_parts(split_pairs(merge(Detections.joined(parts))))
+        found = discount_parts(split_pairs(merge(Detections.joined(parts))), MAX_BOX_PX)
         return found[found.score >= self._floor]
 
     def _again(self, level: np.ndarray, low_px: float, high_px: float, evenly: bool) -> list[Detections]:

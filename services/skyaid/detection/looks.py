@@ -11,7 +11,7 @@ GRID_WH = (6, 12)
 COLOUR_BINS = 4
 APPEARANCE_SIZE = 2 * COLOUR_BINS**3
 CROP_PX = 256
-MIN_CONTEXT_PX = 112
+CONTEXT, MIN_CONTEXT_PX = 1.6, 112  # a crop's side: so many times the box's, and at least so many pixels
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def appearance(frame_rgb: np.ndarray, xyxy: np.ndarray) -> np.ndarray:
 def review_crop(frame_rgb: np.ndarray, xyxy: np.ndarray) -> Crop:
     """The person with some of their surroundings, and nothing drawn over them."""
     (x1, y1, x2, y2), (frame_height, frame_width) = xyxy.tolist(), frame_rgb.shape[:2]
-    side = int(max(1.6 * (x2 - x1), 1.6 * (y2 - y1), MIN_CONTEXT_PX))
+    side = int(max(CONTEXT * (x2 - x1), CONTEXT * (y2 - y1), MIN_CONTEXT_PX))
     width, height = min(side, frame_width), min(side, frame_height)
     x = int(min(max((x1 + x2 - width) / 2, 0), frame_width - width))
     y = int(min(max((y1 + y2 - height) / 2, 0), frame_height - height))

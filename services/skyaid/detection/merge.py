@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skyaid.boxes import areas, intersections, nested, sides
+from skyaid.boxes import areas, intersections, nested, sides, sizes
 from skyaid.types import Detections
 
 SAME_IOU = 0.5
@@ -49,12 +49,17 @@ def split_pairs(found: Detections) -> Detections:
     return Detections(xyxy, found.score)
 
 
-def discount_parts(found: Detections) -> Detections:
-    """Lowers each box inside or round a better one by how much worse it is: most are a limb or a double."""
-    score = found.score.copy()
+def discount_parts(found: Detections, max_seen_px: float = np.inf) -> Detections:
+    """Lowers each box inside or round a better one by how much worse it is: most are a limb or a double.
+
+    The finest level sees someone larger than `max_seen_px` only limb by limb, so their parts are lowered twice.
+    """
+    score, area, unseen = found.score.copy(), areas(found.xyxy), sizes(found.xyxy) > max_seen_px
     for row in range(1, len(found)):
         if (whole := nested(found.xyxy[row], found.xyxy[:row], PART_SHARE, MAX_PART_RATIO, MAX_DOUBLE_RATIO)).any():
-            score[row] *= score[row] / found.score[whole.argmax()]
+            best = whole.argmax()
+            is_limb = unseen[best] and area[best] > MAX_DOUBLE_RATIO * area[row]
+            score[row] *= (score[row] / found.score[best]) ** (2 if is_limb else 1)
     return Detections(found.xyxy, score)[np.argsort(-score, kind="stable")]
 
 

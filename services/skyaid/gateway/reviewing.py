@@ -96,6 +96,10 @@ class Reviewing:
             write_ratings(folder, ratings)
             review.ratings = ratings
 
+    def set_learning(self, job_id: str, learning: bool) -> None:
+        with self._changing(job_id) as review:
+            review.learning = learning
+
     def name_roles(self, job_id: str, roles: str) -> None:
         roles, summary = options_over(Options(), {"roles": roles}).roles, self._shelf.summary(job_id)
         if summary.status in OPEN and summary.kind == "files":

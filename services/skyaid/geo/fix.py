@@ -5,10 +5,19 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 
+import numpy as np
+
 METRES_PER_DEGREE = 111_200  # roughly; only for error bounds and speeds
 GNSS_SIGMA_M = 1.8  # along each axis, without RTK
 MAX_FIX_AGE_S = 2.0
 THINNED_TO_S = 0.1
+
+
+def earth_centred_m(lat: float, lon: float) -> np.ndarray:
+    """On a sphere, which is enough to say what is near what."""
+    lat, lon = math.radians(lat), math.radians(lon)
+    unit = math.cos(lat) * math.cos(lon), math.cos(lat) * math.sin(lon), math.sin(lat)
+    return np.multiply(unit, math.degrees(METRES_PER_DEGREE))
 
 
 @dataclass(frozen=True, slots=True)

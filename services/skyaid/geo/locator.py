@@ -56,6 +56,13 @@ class Locator:
         tangents = lens.tangents(((x1 + x2) / 2, (y1 + y2 + (y2 - y1) * side_on) / 2), size_wh)
         return locate(tangents, lens, fix, self.ground, max(x2 - x1, y2 - y1) / max(size_wh))
 
+    def least_size_m(self, frame: FrameInfo, xyxy: tuple[float, float, float, float]) -> float:
+        """How long something in this box is at least, on ground level with the take-off point. 0 is unknown."""
+        if isinstance(view := self.view(frame), str) or view[1].guessed:
+            return 0.0
+        (fix, lens), share = view, max(xyxy[2] - xyxy[0], xyxy[3] - xyxy[1]) / max(frame.width, frame.height)
+        return share * max(fix.alt_above_takeoff_m or 0, 0) / (lens.focal_xy[0] * lens.plausible_ratio)
+
     def person_shares(self, source: str, duration_s: float) -> tuple[float, ...]:
         """A person's length in the middle of the picture, as a share of its longer side, for each `SHARE_STEP_S`.
 

@@ -77,6 +77,7 @@ def assign_roles(
     def suits(person: Person, holder: Holder | None, is_down: bool) -> bool:
         past = histories[person.track]
         established = t_s - past.first_s >= MIN_SEEN_S and past.score >= min_score and past.best_score >= sure_score
+        established &= person.likely is not False
         established &= is_down or past.score * past.clarity >= MIN_BYSTANDER_CLARITY * min_score
         is_open = person.track not in named and ("patient" if is_down else "bystander") not in named.values()
         return (

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from skyaid.models.manifest import Common, DetectorManifest
+from skyaid.models.manifest import Common, DetectorManifest, VerifierManifest
 
 CARD_FILE = "README.md"
 
@@ -21,11 +21,18 @@ def card(manifest: Common) -> str:
         "Measured on held-out data, through the serving code.",
     ]
     if isinstance(manifest, DetectorManifest):
-        lines += [
-            f"Recall and false boxes are at IoU 0.25, at the default score of {manifest.min_score} unless a rate of",
-            "false boxes per megapixel is named. A set that labels no people is scored on drones.",
-        ]
+        lines += ["A set that labels no people is scored on drones.", *_method("default", manifest.min_score)]
+    if isinstance(manifest, VerifierManifest):
+        lines += ["The boxes are those of its set's detector.", *_method("likely", manifest.likely_score)]
     return "\n".join([*lines, ""])
+
+
+def _method(threshold: str, score: float) -> list[str]:
+    return [
+        f"Recall and false boxes are at IoU 0.25, at the {threshold} score of {score} unless a rate of false boxes per",
+        "megapixel is named. `false_before_90_percent` counts the false boxes in the whole set that rank above 90% of",
+        "the people who are found at any score. `_low` and `_high` bound 90% of the figures over resampled photos.",
+    ]
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:

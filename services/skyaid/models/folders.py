@@ -17,6 +17,7 @@ from skyaid.models.manifest import (
     DetectorManifest,
     GraphManifest,
     PoseManifest,
+    VerifierManifest,
 )
 
 STARTER = Path(__file__).parent / "starter"
@@ -44,6 +45,7 @@ class Model(Generic[M]):
 @dataclass(frozen=True)
 class ModelSet:
     detector: Model[DetectorManifest]
+    verifier: Model[VerifierManifest]
     pose: Model[PoseManifest]
     graph: Model[GraphManifest]
     awareness: Model[AwarenessManifest]

@@ -54,6 +54,18 @@ class DetectorManifest(Common):
     assist_only: bool = False  # search then keeps the detector that it had
 
 
+class VerifierManifest(Common):
+    """`pixels` uint8 [N, S, S, 4], RGB and the box's mask -> `logit` [N, 1], and `embedding` [N, D] of unit length."""
+
+    contract: Literal["verifier/1"] = "verifier/1"
+    crop_px: PositiveInt
+    # A box's score is the sigmoid of this weighted sum; see `skyaid.verification.scoring`.
+    verifier_weight: float
+    detector_weight: float
+    bias: float
+    likely_score: Score  # a sighting from here up is likely
+
+
 class PoseManifest(Common):
     """`pixels` uint8 RGB [N, S, S, 3] -> `keypoints` [N, 17, 3]: x and y as shares of the crop, and a score."""
 
@@ -84,5 +96,5 @@ class AwarenessManifest(Common):
     graph_sha256: str  # another graph model's embedding would mean nothing to these weights
 
 
-Manifest = DetectorManifest | PoseManifest | DepthManifest | GraphManifest | AwarenessManifest
+Manifest = DetectorManifest | VerifierManifest | PoseManifest | DepthManifest | GraphManifest | AwarenessManifest
 MANIFEST: TypeAdapter[Manifest] = TypeAdapter(Annotated[Manifest, Field(discriminator="contract")])

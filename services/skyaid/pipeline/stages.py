@@ -1,4 +1,4 @@
-"""Builds the six stages from a model set and the settings."""
+"""Builds the stages from a model set and the settings."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ from skyaid.settings import Options
 from skyaid.tracking.botsort import Thresholds
 from skyaid.tracking.stage import TrackingStage
 from skyaid.types import Mode
+from skyaid.verification.scoring import Scoring
+from skyaid.verification.stage import VerificationStage
 
 SPARSE_SHARE = 0.8  # of min_score: at two frames a second, this finds whom every frame would
 REMEMBER_S = 120.0  # someone who has left the scene; in search, people are too small to know again
@@ -33,6 +35,8 @@ class AssistStages:
 class Stages:
     detection: DetectionStage
     tracking: TrackingStage
+    verification: VerificationStage
+    scoring: Scoring
     assist: AssistStages | None
     models: dict[str, Model[Any]]  # those in use, by role
     min_score: float
@@ -44,7 +48,8 @@ def build_stages(
     """`threads` is how many frames may be in detection at once."""
     is_search = settings.mode is Mode.SEARCH
     used: dict[str, Model[Any]] = {
-        "detector": models.detector if is_search else models.assist_detector or models.detector
+        "detector": models.detector if is_search else models.assist_detector or models.detector,
+        "verifier": models.verifier,
     }
     manifest = used["detector"].manifest
     min_score = settings.min_score or manifest.min_score
@@ -53,8 +58,10 @@ def build_stages(
     detector = Detector(runner(used["detector"], threads), floor, manifest.view, threads)
     sparse_start = SPARSE_SHARE * min_score if is_search and not (settings.min_score or settings.every_frame) else None
     tracking = TrackingStage(Thresholds(min_score, manifest.sure_score), 0 if is_search else REMEMBER_S, sparse_start)
+    verification = VerificationStage(runner(models.verifier, threads), models.verifier.manifest.crop_px, threads)
+    scoring = Scoring(manifest, models.verifier.manifest)
     if is_search:
-        return Stages(DetectionStage(detector, None), tracking, None, used, min_score)
+        return Stages(DetectionStage(detector, None), tracking, verification, scoring, None, used, min_score)
 
     used |= {"pose": models.pose, "graph": models.graph, "awareness": models.awareness}
     used |= {"depth": models.depth} if models.depth else {}
@@ -68,4 +75,5 @@ def build_stages(
         GraphStage(runner(models.graph, 1), min_score, manifest.sure_score, settings.named_roles),
         AwarenessStage(runner(models.awareness, 1), models.awareness.manifest, settings.advisories),
     )
-    return Stages(DetectionStage(detector, models.pose.manifest.crop_px, for_drones), tracking, assist, used, min_score)
+    detection = DetectionStage(detector, models.pose.manifest.crop_px, for_drones)
+    return Stages(detection, tracking, verification, scoring, assist, used, min_score)

@@ -6,29 +6,35 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from skyaid.geo.faults import or_cause
+from skyaid.geo.fix import earth_centred_m
 from skyaid.geo.locator import Locator
 from skyaid.geo.second_look import second_look
 from skyaid.pipeline.chain import End, Finished, FrameResult, Step
 from skyaid.results.gaps import Gaps, lost_s
-from skyaid.results.merging import merged
+from skyaid.results.merging.by_picture import Photo, pairs_by_picture
+from skyaid.results.merging.by_position import pairs_by_position
+from skyaid.results.merging.groups import merged
 from skyaid.results.records import (
     Analysts,
     Coverage,
     Result,
     SightingRecord,
     SourceRecord,
+    best_first,
     rounded,
     rounded_s,
     sighting_record,
 )
 from skyaid.settings import Options
-from skyaid.tracking.sightings import Sighting
 from skyaid.types import Event, Mode
+from skyaid.verification.scoring import sized
+from skyaid.verification.sightings import Sighting
 
 if TYPE_CHECKING:
     from skyaid.geo.coverage import Covered
 
 FOOTPRINT_STEP_S = 0.9
+WEAK_SCORE = 0.5
 
 
 class Ledger:
@@ -40,6 +46,7 @@ class Ledger:
         self._sightings: dict[int, SightingRecord] = {}
         self._still_open = Finished([], [])
         self._appearance: dict[int, np.ndarray] = {}
+        self._photos: dict[str, Photo] = {}
         self._covered: Covered | None = None
         self._covered_at = ("", 0.0)
         self.unsaved: dict[int, Sighting] = {}  # whose crops are not in the folder yet
@@ -57,6 +64,7 @@ class Ledger:
             self._sources[item.frame.source].frames_analysed += 1
             self._gaps.analysed(item.frame, item.damage)
             self._cover(item)
+            self._keep_photo(item)
         elif isinstance(item, End):
             self._close(step.still_open)
             self._still_open = Finished([], [])
@@ -83,7 +91,10 @@ class Ledger:
 
     def result(self, unfinished_reason: str, ground: list[dict[str, Any]] | None = None) -> Result:
         """Whatever has not been reached is a gap, with this reason. The last, with `ground`, joins the sightings."""
-        sightings = sorted(self._sightings.values(), key=lambda sighting: (-sighting.score, sighting.id))
+        sightings = best_first(self._sightings.values())
+        if ground is not None:
+            by_picture = pairs_by_picture(sightings, self._appearance, self._photos)
+            sightings = merged(sightings, [*by_picture, *pairs_by_position(sightings, self._appearance)])
         areas_m2 = {one["properties"]["kind"]: one["properties"].get("area_m2") for one in ground or []}
         has_ground = bool(areas_m2.keys() - {"flight"})
         gaps = self._gaps.listed(unfinished_reason)
@@ -103,7 +114,7 @@ class Ledger:
                 gaps=gaps,
                 **{f"{kind}_m2": areas_m2.get(kind, 0) for kind in ("searched", "too_small") if has_ground},
             ),
-            sightings=sightings if ground is None else merged(sightings, self._appearance),
+            sightings=sightings,
             events=[rounded(event) for event in self._events + self._still_open.events],
             roles=self._settings.roles,
             advisories=self._settings.advisories,
@@ -124,12 +135,19 @@ class Ledger:
             flight = frame.source if self._sources[frame.source].kind == "video" else "photos"
             or_cause(partial(self._covered.add, flight, *view, size_wh, analysed.scale))
 
+    def _keep_photo(self, analysed: FrameResult) -> None:
+        if analysed.landmarks and analysed.people and self._sources[analysed.frame.source].kind == "photo":
+            view = self._locator.view(analysed.frame)
+            place_m = None if isinstance(view, str) else earth_centred_m(view[0].lat, view[0].lon)
+            self._photos[analysed.frame.source] = Photo(analysed.landmarks, place_m)
+
     def _close(self, finished: Finished) -> None:
         self._events += finished.events
         for sighting in finished.sightings:
             located = self._locator.box(sighting.best.frame, sighting.best.box)
-            self._sightings[sighting.id], self.unsaved[sighting.id] = sighting_record(sighting, located), sighting
-            if located.position:
-                self._appearance[sighting.id] = sighting.best.appearance
-                if sighting.score < self._analysts.sure_score:
-                    self._sightings[sighting.id].second_look = second_look(located.position, self._locator.ground)
+            score = round(sized(sighting.score, self._locator.least_size_m(sighting.best.frame, sighting.best.box)), 4)
+            record = sighting_record(sighting, score, score >= self._analysts.likely_score, located)
+            self._sightings[sighting.id], self.unsaved[sighting.id] = record, sighting
+            self._appearance[sighting.id] = sighting.best.appearance
+            if located.position and score < WEAK_SCORE:
+                record.second_look = second_look(located.position, self._locator.ground)

@@ -50,7 +50,7 @@ def _write_features(folder: JobFolder, name: str, features: list[dict[str, Any]]
 def _feature(marker: Marker) -> dict[str, Any]:
     position, sighting = marker.position, marker.sighting
     properties = {"title": marker.title, "description": marker.description, "verdict": sighting.verdict}
-    properties |= sighting.model_dump(include={"id", "score", "source", "best_s", "crop"})
+    properties |= sighting.model_dump(include={"id", "score", "likely", "source", "best_s", "crop"})
     return {
         "type": "Feature",
         "geometry": {"type": "Point", "coordinates": [position.lon, position.lat]},

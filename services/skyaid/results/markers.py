@@ -22,8 +22,8 @@ class Marker:
 def markers(result: Result) -> list[Marker]:
     """Those that have a position, and that nobody has rejected."""
     return [
-        _marker(rank, sighting, sighting.position)
-        for rank, sighting in enumerate(result.sightings, 1)
+        _marker(sighting, sighting.position)
+        for sighting in result.sightings
         if sighting.position and sighting.verdict != "rejected"
     ]
 
@@ -45,8 +45,9 @@ def add_element(parent: Element, tag: str, **children: str) -> Element:
     return element
 
 
-def _marker(rank: int, sighting: SightingRecord, position: Position) -> Marker:
-    title = f"{'confirmed ' if sighting.verdict else ''}sighting {rank}"
+def _marker(sighting: SightingRecord, position: Position) -> Marker:
+    kind = "confirmed " if sighting.verdict else "" if sighting.likely else "unlikely "
+    title = f"{kind}sighting {sighting.rank}"
     title = f"aircraft position for {title}" if position.method == "aircraft" else title
     when = f" at {wording.clock(sighting.best_s)}" if sighting.best_s else ""
     parts = [f"Score {sighting.score:.2f}, in {sighting.source}{when}.", wording.position_caveat(position)]

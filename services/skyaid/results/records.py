@@ -1,10 +1,11 @@
 """The shapes of result.json and frames.jsonl."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from skyaid.geo.locate import Position
 from skyaid.geo.locator import Located
@@ -12,8 +13,9 @@ from skyaid.geo.second_look import SecondLook
 from skyaid.pipeline.chain import FrameResult
 from skyaid.pipeline.footage import Footage
 from skyaid.pipeline.stages import Stages
-from skyaid.tracking.sightings import Sighting
+from skyaid.results.embeddings import packed
 from skyaid.types import Event, Gap, Mode, Person
+from skyaid.verification.sightings import Sighting
 
 Span = TypeVar("Span", Gap, Event)
 
@@ -62,6 +64,9 @@ class OtherView(BaseModel):
 
 
 class SightingRecord(OtherView):
+    rank: int = 0  # by score, from 1; it names the sighting, so review leaves it as it is
+    likely: bool = True
+    embedding: str | None = None
     review: Decision | None = None
     second_look: SecondLook | None = None
     also: list[OtherView] = []  # the same person in other photos or passes
@@ -82,7 +87,7 @@ class Analysts(BaseModel):
 
     models: dict[str, ModelRecord]
     min_score: float
-    sure_score: float  # a sighting below it is weak
+    likely_score: float = 0
 
 
 class Result(BaseModel):
@@ -99,6 +104,21 @@ class Result(BaseModel):
     advisories: bool | None = None
     review_revision: int = 0  # of the review that this and the exports show
 
+    @model_validator(mode="after")
+    def _ranked(self) -> Self:
+        for rank, sighting in enumerate(best_first(self.sightings), 1):
+            sighting.rank = rank
+        return self
+
+    @property
+    def is_verified(self) -> bool:
+        """If not, every sighting counts as likely."""
+        return "verifier" in self.models
+
+
+def best_first(sightings: Iterable[SightingRecord]) -> list[SightingRecord]:
+    return sorted(sightings, key=lambda sighting: (-sighting.score, sighting.id))
+
 
 def source_record(footage: Footage) -> SourceRecord:
     kind: Literal["video", "photo"] = "photo" if footage.source.is_photo else "video"
@@ -110,15 +130,17 @@ def analysts_of(stages: Stages) -> Analysts:
     records = {role: ModelRecord(**model.manifest.model_dump()) for role, model in stages.models.items()}
     geometry = {"depth": ModelRecord(name="geometry")} if stages.assist else {}
     return Analysts(
-        models=geometry | records, min_score=stages.min_score, sure_score=stages.models["detector"].manifest.sure_score
+        models=geometry | records, min_score=stages.min_score, likely_score=stages.scoring.verifier.likely_score
     )
 
 
-def sighting_record(sighting: Sighting, located: Located) -> SightingRecord:
+def sighting_record(sighting: Sighting, score: float, likely: bool, located: Located) -> SightingRecord:
     best = sighting.best
     return SightingRecord(
         id=sighting.id,
-        score=round(sighting.score, 4),
+        score=score,
+        likely=likely,
+        embedding=None if best.embedding is None else packed(best.embedding),
         source=best.frame.source,
         first_s=rounded_s(sighting.first_s),
         last_s=rounded_s(sighting.last_s),
@@ -160,6 +182,7 @@ def person_record(person: Person) -> dict[str, Any]:
     joints = None if person.keypoints is None else person.keypoints.tolist()
     return _box_record(person.xyxy, person.score) | {
         "track": person.track,
+        "likely": person.likely,
         "role": person.role,
         "flag": person.flag,
         "keypoints": joints and [[round(x, 1), round(y, 1), round(score, 3)] for x, y, score in joints],

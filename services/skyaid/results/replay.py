@@ -26,6 +26,7 @@ def observed_in(record: dict[str, Any]) -> tuple[FrameInfo, list[Person], Detect
             one["track"],
             one["keypoints"] and _floats(one["keypoints"]),
             one["depth"],
+            likely=one.get("likely"),
         )
         for one in record["people"]
     ]

@@ -6,7 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from skyaid.errors import InputError, first_fault
 from skyaid.results.folder import REVIEW, JobFolder
-from skyaid.results.records import Decision, Result, SightingRecord
+from skyaid.results.learning import learned_order
+from skyaid.results.records import Decision, Result, SightingRecord, best_first
 
 Score = Annotated[int, Field(ge=1, le=5)]
 Name = Annotated[str, Field(min_length=1, max_length=1000)]
@@ -40,6 +41,7 @@ class Review(BaseModel):
     sightings: dict[int, Decision] = {}
     roles: str | None = None  # as `--roles`; None: as the job was submitted
     ratings: list[Rating] = []
+    learning: bool = True  # whether decisions reorder the undecided sightings
 
 
 def read_review(folder: JobFolder) -> Review:
@@ -61,6 +63,5 @@ def reviewed(result: Result, review: Review) -> Result:
         confirmed = next((one for one in others if one and one.verdict == "confirmed"), None)
         return sighting.model_copy(update={"review": confirmed or review.sightings.get(sighting.id)})
 
-    return result.model_copy(
-        update={"sightings": [*map(decided, result.sightings)], "review_revision": review.revision}
-    )
+    sightings = (learned_order if review.learning else best_first)([*map(decided, result.sightings)])
+    return result.model_copy(update={"sightings": sightings, "review_revision": review.revision})

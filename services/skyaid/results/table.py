@@ -8,15 +8,15 @@ from skyaid.results.folder import RATINGS, TABLE, JobFolder
 from skyaid.results.records import Result, SightingRecord
 from skyaid.results.review import Rating
 
-COLUMNS = ("id", "score", "source", "first_s", "last_s", "best_s", "frames", "crop")
+COLUMNS = ("rank", "id", "score", "source", "first_s", "last_s", "best_s", "frames", "crop")
 POSITION_COLUMNS = ("lat", "lon", "error_m", "method")
 NOTATIONS = {"degrees_minutes": notation.degrees_minutes, "utm": notation.utm, "mgrs": notation.mgrs}
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def write_table(folder: JobFolder, result: Result) -> None:
-    header = ["rank", *COLUMNS, *POSITION_COLUMNS, *NOTATIONS, "verdict", "note"]
-    _write(folder, TABLE, header, ([rank, *_row(sighting)] for rank, sighting in enumerate(result.sightings, 1)))
+    header = [*COLUMNS, *POSITION_COLUMNS, *NOTATIONS, "verdict", "note", "likely"]
+    _write(folder, TABLE, header, map(_row, result.sightings))
 
 
 def write_ratings(folder: JobFolder, ratings: list[Rating]) -> None:
@@ -30,7 +30,7 @@ def _row(sighting: SightingRecord) -> list[object]:
         row += [written(position.lat, position.lon) for written in NOTATIONS.values()]
     else:
         row += [""] * (len(POSITION_COLUMNS) + len(NOTATIONS))
-    return [*row, sighting.verdict, sighting.review and sighting.review.note]
+    return [*row, sighting.verdict, sighting.review and sighting.review.note, "yes" if sighting.likely else "no"]
 
 
 def _write(folder: JobFolder, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -26,6 +26,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def found(result: Result) -> str:
+    if not (result.is_verified and result.sightings):
+        return counted(len(result.sightings), "sighting")
+    likely = sum(one.likely for one in result.sightings)
+    others = len(result.sightings) - likely
+    return counted(likely, "likely sighting") + (f" and {others:,} unlikely" if others else "")
+
+
 def position_caveat(position: Position) -> str:
     within = f"{math.ceil(position.error_m)} m"
     if position.method == "aircraft":

@@ -13,15 +13,15 @@ from pydantic import TypeAdapter
 from skyaid.awareness.stage import AwarenessState
 from skyaid.detection.detector import shrunk
 from skyaid.detection.landmarks import Landmarks
-from skyaid.detection.looks import APPEARANCE_SIZE, Crop
-from skyaid.detection.merge import leads
+from skyaid.detection.looks import APPEARANCE_SIZE, Crop, review_crop
 from skyaid.detection.stage import THUMBNAIL_PX, Observation
 from skyaid.errors import InputError, NotFoundError, OutageError, SkyaidError
 from skyaid.graph.stage import GraphState
 from skyaid.media.photo import decode_photo
 from skyaid.models.folders import ModelSet
 from skyaid.models.signature import signature
-from skyaid.pipeline.stages import AssistStages, Stages
+from skyaid.pipeline.chain import StreamState, advance
+from skyaid.pipeline.stages import REMEMBER_S, AssistStages, Stages
 from skyaid.pose.crops import cut_people
 from skyaid.pose.skeleton import JOINTS
 from skyaid.results.records import person_record
@@ -32,14 +32,15 @@ from skyaid.types import EXACT_JSON, Detections, FrameInfo, Mode, Person
 from skyaid.v1 import stages_pb2 as pb
 from skyaid.v1 import types_pb2
 from skyaid.v1.records import given_options, options_over, person_message
+from skyaid.verification.sightings import Sighting, updated
 
 TIMEOUT_S = 60.0
 MAX_PEOPLE = 1000
 MAX_COORDINATE = 1e6
 NO_CROP = Crop(b"", (0, 0, 1, 1))
-TRACKING, ROLES, AWARENESS, CUES = (
+TRACKING, SIGHTINGS, ROLES, AWARENESS, CUES = (
     TypeAdapter[Any](cast(Any, kind | None), config=EXACT_JSON)
-    for kind in (TrackingState, GraphState, AwarenessState, Observation)
+    for kind in (TrackingState, dict[int, Sighting], GraphState, AwarenessState, Observation)
 )
 
 
@@ -50,6 +51,7 @@ class Calls:
         self._methods: dict[str, Callable[[Any], Message]] = {
             "Detect": self._detect,
             "Track": self._track,
+            "Verify": self._verify,
             "EstimateDepth": self._depth,
             "EstimatePose": self._pose,
             "Embed": self._embed,
@@ -77,14 +79,12 @@ class Calls:
         seen = self._services.start("detection", "image", None, options, "image", 0, 0.0, request.image).result(
             _deadline()
         )
-        people, drones = (
-            seen.people[np.unique(leads(seen.people))],
-            seen.closeup.drones if seen.closeup else Detections.empty(),
-        )
+        _, photo = advance(replace(stages, assist=None), StreamState(), seen)
+        drones = seen.closeup.drones if seen.closeup else Detections.empty()
         return pb.DetectResponse(
             width=seen.frame.width,
             height=seen.frame.height,
-            people=_messages(_people(people[people.score >= stages.min_score])),
+            people=_messages([replace(one, track=0) for one in photo.people]),
             drones=_messages(_people(drones[drones.score >= stages.min_score])),
             cues=CUES.dump_json(replace(seen, crops=[NO_CROP] * len(seen.crops), closeup=None)),
             model=stages.models["detector"].manifest.name,
@@ -100,6 +100,24 @@ class Calls:
         state, tracked = stages.tracking(state, seen)
         people = _people(seen.people[tracked.rows], tracked.ids.tolist())
         return pb.TrackResponse(state=TRACKING.dump_json(state), people=_messages(people))
+
+    def _verify(self, request: pb.VerifyRequest) -> Message:
+        rgb, people = decode_photo("image", request.image), _read(request.people)
+        if len(rows := {one.track: row for row, one in enumerate(people)}) < len(people):
+            raise InputError("each person needs a track of their own.")
+        known = _restored(SIGHTINGS, request.state, "state") or {}
+        if any(request.t_s < one.last_s for one in known.values()):
+            raise InputError("t_s is earlier than the last frame's.")
+        seen, crops = _without_cues(boxes := _detections(people)), [review_crop(rgb, box) for box in boxes.xyxy]
+        seen = replace(seen, frame=replace(seen.frame, t_s=request.t_s), people=boxes, crops=crops)
+        stages = self._stages(options_over(self._settings, given_options(request.options)))
+        sightings = {
+            track: replace(one, best=replace(one.best, crop=NO_CROP))
+            for track, one in updated(known, seen, rows, stages.verification, stages.scoring).items()
+            if request.t_s - one.last_s <= REMEMBER_S
+        }
+        people = [replace(one, likely=stages.scoring.is_likely(sightings[one.track].score)) for one in people]
+        return pb.VerifyResponse(state=SIGHTINGS.dump_json(sightings), people=_messages(people))
 
     def _depth(self, request: pb.EstimateDepthRequest) -> Message:
         rgb, people = decode_photo("image", request.image), _read(request.people)
@@ -181,7 +199,10 @@ def _read(messages: Sequence[types_pb2.Person]) -> list[Person]:
         if not finite or len(xyxy) != 4 or (xyxy[2:] - xyxy[:2] < 1).any() or len(joints) not in (0, JOINTS):
             raise InputError("a person needs a box of x1, y1, x2, y2, a score from 0 to 1, and no keypoints or 17.")
         keypoints = joints.astype(np.float32) if len(joints) else None
-        people.append(Person(xyxy.astype(np.float32), one.score, one.track, keypoints, one.depth or None))
+        likely = one.likely if one.HasField("likely") else None
+        people.append(
+            Person(xyxy.astype(np.float32), one.score, one.track, keypoints, one.depth or None, likely=likely)
+        )
     return people
 
 

@@ -54,7 +54,7 @@ class Services:
 
         here = build_stages(self._models, options, runner=_elsewhere)
         assist = here.assist and AssistStages(remote("depth"), remote("pose"), remote("graph"), remote("awareness"))
-        return replace(here, tracking=remote("tracking"), assist=assist)
+        return replace(here, tracking=remote("tracking"), verification=remote("verification"), assist=assist)
 
 
 @dataclass

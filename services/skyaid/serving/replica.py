@@ -33,6 +33,7 @@ from skyaid.types import Mode
 log = logging.getLogger(__name__)
 
 CALL_THREADS = 64
+ROLES = {"detection": "detector", "verification": "verifier"}  # the rest have their stage's name, and one thread
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,10 @@ class StageReplica:
         self._calls = ThreadPoolExecutor(CALL_THREADS, "call")
 
         used = [model for mode in Mode for model in self._stages(Options(mode=mode)).models.values()]
-        own = {one.manifest.sha256: one for one in used if one.manifest.role == name.replace("detection", "detector")}
+        own = {one.manifest.sha256: one for one in used if one.manifest.role == ROLES.get(name, name)}
         if settings.service(name).gpus and not own:
             raise ModelError(f"{name} was given a GPU, but has no model to run on it. Set its gpus to 0.")
-        callers = self._threads if name == "detection" else 1
+        callers = self._threads if name in ROLES else 1
         self._trials = [partial(self._runners(one, callers), signature(one)[0].example()) for one in own.values()]
         self._answering: bool | None = None
         while not self._try_models():

@@ -23,7 +23,7 @@ from skyaid.state.jobs import WORK, job_key, read_job, source_of
 from skyaid.state.storage import Storage
 from skyaid.types import EXACT_JSON
 
-STATE_VERSION = 1  # raise it when a segment's or an observation's meaning changes: unfinished jobs then start again
+STATE_VERSION = 2  # raise it when a segment's or an observation's meaning changes: unfinished jobs then start again
 PACK_SIZES = (32, 1024)  # in segments: about a minute and half an hour of a live job
 LISTING_TRIES = 5
 

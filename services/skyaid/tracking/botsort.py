@@ -75,9 +75,10 @@ def update(
         matched_rows, matched_columns = _assign(cost, np.flatnonzero(rows & free), np.flatnonzero(columns))
         row_of[matched_columns], free[matched_rows] = matched_rows, False
 
-    # A faint track, such as a shadow's, gets no second reading of someone whom a clear track has.
-    clear = np.append(tracks.faint_s < MAX_FAINT_S, False)[row_of]
-    spare = (row_of != NO_TRACK) & ~clear & np.isin(lead, lead[clear])
+    # The readings of one person go to one track, the longest. Another, such as their shadow's, must wait.
+    longest_first = np.argsort(-np.append(tracks.hits, 0)[row_of], kind="stable")
+    spare = row_of != NO_TRACK
+    spare[longest_first[np.unique(lead[longest_first], return_index=True)[1]]] = False
     free[row_of[spare]], row_of[spare] = True, NO_TRACK
 
     hit = row_of != NO_TRACK

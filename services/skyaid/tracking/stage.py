@@ -9,7 +9,6 @@ from skyaid.detection.stage import Observation
 from skyaid.tracking.botsort import NO_TRACK, Thresholds, Tracks, update
 from skyaid.tracking.motion import camera_motion
 from skyaid.tracking.returns import Departure, welcome_back
-from skyaid.tracking.sightings import Sighting, View
 
 SPARSE_S = 0.25
 EDGE_PX = 3
@@ -18,22 +17,25 @@ EDGE_PX = 3
 @dataclass(frozen=True)
 class TrackingState:
     tracks: Tracks = field(default_factory=Tracks)
-    sightings: dict[int, Sighting] = field(default_factory=dict)  # of the live tracks, and of the departed
     landmarks: Landmarks | None = None
     t_s: float = 0.0
     departed: dict[int, Departure] = field(default_factory=dict)
+
+    @property
+    def open_ids(self) -> set[int]:
+        """Those that a later box may still get."""
+        return {*self.tracks.ids.tolist(), *self.departed}
 
 
 @dataclass(frozen=True)
 class Tracked:
     rows: np.ndarray  # which of the observation's boxes are reported
     ids: np.ndarray
-    finished: list[Sighting]
 
 
 class TrackingStage:
     def __init__(self, thresholds: Thresholds, remember_s: float = 0, sparse_start: float | None = None) -> None:
-        """`sparse_start` replaces the start score where frames are far apart, and a faint person gets few chances."""
+        """`sparse_start` replaces the start score where a faint person gets few chances: in photos and sparse video."""
         self._sparse_start = sparse_start
         self._thresholds, self._remember_s = thresholds, remember_s
 
@@ -45,7 +47,8 @@ class TrackingStage:
                 motion = np.diag([*np.divide(seen.landmarks.frame_wh, state.landmarks.frame_wh), 1])
         dt_s = seen.frame.t_s - state.t_s
         thresholds, xyxy = self._thresholds, seen.people.xyxy
-        if self._sparse_start and dt_s >= SPARSE_S:  # but not for a sliver at the edge, which another frame shows whole
+        if self._sparse_start and (state.landmarks is None or dt_s >= SPARSE_S):
+            # A sliver at the edge is left to another frame, which shows it whole.
             room_px = np.hstack([xyxy[:, :2], (seen.frame.width, seen.frame.height) - xyxy[:, 2:]]).min(axis=1)
             thresholds = replace(thresholds, start=np.where(room_px > EDGE_PX, self._sparse_start, thresholds.start))
         tracks, ids = update(state.tracks, seen.people, seen.appearance, dt_s, motion, thresholds)
@@ -53,11 +56,5 @@ class TrackingStage:
         if self._remember_s:
             departed, tracks, ids = welcome_back(departed, state.tracks, tracks, ids, seen.frame.t_s, self._remember_s)
 
-        rows, sightings = np.flatnonzero(ids != NO_TRACK), dict(state.sightings)
-        for row, track in zip(rows.tolist(), ids[rows].tolist(), strict=True):
-            box, score = tuple(seen.people.xyxy[row].tolist()), float(seen.people.score[row])
-            view = View(seen.frame, box, score, seen.crops[row], seen.appearance[row].copy())
-            sightings[track] = sightings[track].extended(view) if track in sightings else Sighting.start(track, view)
-        finished = [sightings.pop(track) for track in sorted(sightings.keys() - {*tracks.ids.tolist(), *departed})]
-        state = TrackingState(tracks, sightings, seen.landmarks, seen.frame.t_s, departed)
-        return state, Tracked(rows, ids[rows], finished)
+        rows = np.flatnonzero(ids != NO_TRACK)
+        return TrackingState(tracks, seen.landmarks, seen.frame.t_s, departed), Tracked(rows, ids[rows])

@@ -116,7 +116,7 @@ class Gap(_message.Message):
     def __init__(self, source: _Optional[str] = ..., start_s: _Optional[float] = ..., end_s: _Optional[float] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Sighting(_message.Message):
-    __slots__ = ("id", "score", "source", "first_s", "last_s", "frames", "best_index", "best_s", "box", "crop", "crop_box", "position", "position_reason", "review", "second_look", "also")
+    __slots__ = ("id", "score", "source", "first_s", "last_s", "frames", "best_index", "best_s", "box", "crop", "crop_box", "position", "position_reason", "review", "second_look", "also", "rank", "likely")
     ID_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
@@ -133,6 +133,8 @@ class Sighting(_message.Message):
     REVIEW_FIELD_NUMBER: _ClassVar[int]
     SECOND_LOOK_FIELD_NUMBER: _ClassVar[int]
     ALSO_FIELD_NUMBER: _ClassVar[int]
+    RANK_FIELD_NUMBER: _ClassVar[int]
+    LIKELY_FIELD_NUMBER: _ClassVar[int]
     id: int
     score: float
     source: str
@@ -149,7 +151,9 @@ class Sighting(_message.Message):
     review: Decision
     second_look: SecondLook
     also: _containers.RepeatedCompositeFieldContainer[Sighting]
-    def __init__(self, id: _Optional[int] = ..., score: _Optional[float] = ..., source: _Optional[str] = ..., first_s: _Optional[float] = ..., last_s: _Optional[float] = ..., frames: _Optional[int] = ..., best_index: _Optional[int] = ..., best_s: _Optional[float] = ..., box: _Optional[_Iterable[float]] = ..., crop: _Optional[str] = ..., crop_box: _Optional[_Iterable[float]] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., position_reason: _Optional[str] = ..., review: _Optional[_Union[Decision, _Mapping]] = ..., second_look: _Optional[_Union[SecondLook, _Mapping]] = ..., also: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ...) -> None: ...
+    rank: int
+    likely: bool
+    def __init__(self, id: _Optional[int] = ..., score: _Optional[float] = ..., source: _Optional[str] = ..., first_s: _Optional[float] = ..., last_s: _Optional[float] = ..., frames: _Optional[int] = ..., best_index: _Optional[int] = ..., best_s: _Optional[float] = ..., box: _Optional[_Iterable[float]] = ..., crop: _Optional[str] = ..., crop_box: _Optional[_Iterable[float]] = ..., position: _Optional[_Union[Position, _Mapping]] = ..., position_reason: _Optional[str] = ..., review: _Optional[_Union[Decision, _Mapping]] = ..., second_look: _Optional[_Union[SecondLook, _Mapping]] = ..., also: _Optional[_Iterable[_Union[Sighting, _Mapping]]] = ..., rank: _Optional[int] = ..., likely: _Optional[bool] = ...) -> None: ...
 
 class Decision(_message.Message):
     __slots__ = ("verdict", "note")

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from skyaid.v1 import types_pb2 as skyaid_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16skyaid/v1/stages.proto\x12\tskyaid.v1\x1a\x15skyaid/v1/types.proto\"C\n\rDetectRequest\x12\r\n\x05image\x18\x01 \x01(\x0c\x12#\n\x07options\x18\x02 \x01(\x0b\x32\x12.skyaid.v1.Options\"\x92\x01\n\x0e\x44\x65tectResponse\x12\r\n\x05width\x18\x01 \x01(\x05\x12\x0e\n\x06height\x18\x02 \x01(\x05\x12!\n\x06people\x18\x03 \x03(\x0b\x32\x11.skyaid.v1.Person\x12!\n\x06\x64rones\x18\x04 \x03(\x0b\x32\x11.skyaid.v1.Person\x12\x0c\n\x04\x63ues\x18\x05 \x01(\x0c\x12\r\n\x05model\x18\x06 \x01(\t\"\x80\x01\n\x0cTrackRequest\x12\r\n\x05state\x18\x01 \x01(\x0c\x12\x0b\n\x03t_s\x18\x02 \x01(\x01\x12\x0c\n\x04\x63ues\x18\x03 \x01(\x0c\x12!\n\x06people\x18\x04 \x03(\x0b\x32\x11.skyaid.v1.Person\x12#\n\x07options\x18\x05 \x01(\x0b\x32\x12.skyaid.v1.Options\"A\n\rTrackResponse\x12\r\n\x05state\x18\x01 \x01(\x0c\x12!\n\x06people\x18\x02 \x03(\x0b\x32\x11.skyaid.v1.Person\"H\n\x14\x45stimateDepthRequest\x12\r\n\x05image\x18\x01 \x01(\x0c\x12!\n\x06people\x18\x02 \x03(\x0b\x32\x11.skyaid.v1.Person\":\n\x15\x45stimateDepthResponse\x12!\n\x06people\x18\x01 \x03(\x0b\x32\x11.skyaid.v1.Person\"G\n\x13\x45stimatePoseRequest\x12\r\n\x05image\x18\x01 \x01(\x0c\x12!\n\x06people\x18\x02 \x03(\x0b\x32\x11.skyaid.v1.Person\"9\n\x14\x45stimatePoseResponse\x12!\n\x06people\x18\x01 \x03(\x0b\x32\x11.skyaid.v1.Person\"\x95\x01\n\x0c\x45mbedRequest\x12\r\n\x05state\x18\x01 \x01(\x0c\x12\x0b\n\x03t_s\x18\x02 \x01(\x01\x12!\n\x06people\x18\x03 \x03(\x0b\x32\x11.skyaid.v1.Person\x12!\n\x06\x64rones\x18\x04 \x03(\x0b\x32\x11.skyaid.v1.Person\x12#\n\x07options\x18\x05 \x01(\x0b\x32\x12.skyaid.v1.Options\"\xb8\x01\n\rEmbedResponse\x12\r\n\x05state\x18\x01 \x01(\x0c\x12!\n\x06people\x18\x02 \x03(\x0b\x32\x11.skyaid.v1.Person\x12\x10\n\x08\x66\x65\x61tures\x18\x03 \x03(\x02\x12\x13\n\x06reason\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x16\n\tbystander\x18\x05 \x01(\x03H\x01\x88\x01\x01\x12\x1d\n\x04\x63ues\x18\x06 \x01(\x0b\x32\x0f.skyaid.v1.CuesB\t\n\x07_reasonB\x0c\n\n_bystander\"\x88\x01\n\rAssessRequest\x12\r\n\x05state\x18\x01 \x01(\x0c\x12\x0b\n\x03t_s\x18\x02 \x01(\x01\x12\x10\n\x08\x66\x65\x61tures\x18\x03 \x03(\x02\x12\x16\n\tbystander\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12#\n\x07options\x18\x05 \x01(\x0b\x32\x12.skyaid.v1.OptionsB\x0c\n\n_bystander\"j\n\x0e\x41ssessResponse\x12\r\n\x05state\x18\x01 \x01(\x0c\x12\'\n\tawareness\x18\x02 \x01(\x0b\x32\x14.skyaid.v1.Awareness\x12 \n\x06\x65vents\x18\x03 \x03(\x0b\x32\x10.skyaid.v1.Event2Q\n\x10\x44\x65tectionService\x12=\n\x06\x44\x65tect\x12\x18.skyaid.v1.DetectRequest\x1a\x19.skyaid.v1.DetectResponse2M\n\x0fTrackingService\x12:\n\x05Track\x12\x17.skyaid.v1.TrackRequest\x1a\x18.skyaid.v1.TrackResponse2b\n\x0c\x44\x65pthService\x12R\n\rEstimateDepth\x12\x1f.skyaid.v1.EstimateDepthRequest\x1a .skyaid.v1.EstimateDepthResponse2^\n\x0bPoseService\x12O\n\x0c\x45stimatePose\x12\x1e.skyaid.v1.EstimatePoseRequest\x1a\x1f.skyaid.v1.EstimatePoseResponse2J\n\x0cGraphService\x12:\n\x05\x45mbed\x12\x17.skyaid.v1.EmbedRequest\x1a\x18.skyaid.v1.EmbedResponse2Q\n\x10\x41warenessService\x12=\n\x06\x41ssess\x12\x18.skyaid.v1.AssessRequest\x1a\x19.skyaid.v1.AssessResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16skyaid/v1/stages.proto\x12\tskyaid.v1\x1a\x15skyaid/v1/types.proto\"C\n\rDetectRequest\x12\r\n\x05image\x18\x01 \x01(\x0c\x12#\n\x07options\x18\x02 \x01(\x0b\x32\x12.skyaid.v1.Options\"\x92\x01\n\x0e\x44\x65tectResponse\x12\r\n\x05width\x18\x01 \x01(\x05\x12\x0e\n\x06height\x18\x02 \x01(\x05\x12!\n\x06people\x18\x03 \x03(\x0b\x32\x11.skyaid.v1.Person\x12!\n\x06\x64rones\x18\x04 \x03(\x0b\x32\x11.skyaid.v1.Person\x12\x0c\n\x04\x63ues\x18\x05 \x01(\x0c\x12\r\n\x05model\x18\x06 \x01(\t\"\x80\x01\n\x0cTrackRequest\x12\r\n\x05state\x18\x01 \x01(\x0c\x12\x0b\n\x03t_s\x18\x02 \x01(\x01\x12\x0c\n\x04\x63ues\x18\x03 \x01(\x0c\x12!\n\x06people\x18\x04 \x03(\x0b\x32\x11.skyaid.v1.Person\x12#\n\x07options\x18\x05 \x01(\x0b\x32\x12.skyaid.v1.Options\"A\n\rTrackResponse\x12\r\n\x05state\x18\x01 \x01(\x0c\x12!\n\x06people\x18\x02 \x03(\x0b\x32\x11.skyaid.v1.Person\"\x82\x01\n\rVerifyRequest\x12\r\n\x05state\x18\x01 \x01(\x0c\x12\x0b\n\x03t_s\x18\x02 \x01(\x01\x12\r\n\x05image\x18\x03 \x01(\x0c\x12!\n\x06people\x18\x04 \x03(\x0b\x32\x11.skyaid.v1.Person\x12#\n\x07options\x18\x05 \x01(\x0b\x32\x12.skyaid.v1.Options\"B\n\x0eVerifyResponse\x12\r\n\x05state\x18\x01 \x01(\x0c\x12!\n\x06people\x18\x02 \x03(\x0b\x32\x11.skyaid.v1.Person\"H\n\x14\x45stimateDepthRequest\x12\r\n\x05image\x18\x01 \x01(\x0c\x12!\n\x06people\x18\x02 \x03(\x0b\x32\x11.skyaid.v1.Person\":\n\x15\x45stimateDepthResponse\x12!\n\x06people\x18\x01 \x03(\x0b\x32\x11.skyaid.v1.Person\"G\n\x13\x45stimatePoseRequest\x12\r\n\x05image\x18\x01 \x01(\x0c\x12!\n\x06people\x18\x02 \x03(\x0b\x32\x11.skyaid.v1.Person\"9\n\x14\x45stimatePoseResponse\x12!\n\x06people\x18\x01 \x03(\x0b\x32\x11.skyaid.v1.Person\"\x95\x01\n\x0c\x45mbedRequest\x12\r\n\x05state\x18\x01 \x01(\x0c\x12\x0b\n\x03t_s\x18\x02 \x01(\x01\x12!\n\x06people\x18\x03 \x03(\x0b\x32\x11.skyaid.v1.Person\x12!\n\x06\x64rones\x18\x04 \x03(\x0b\x32\x11.skyaid.v1.Person\x12#\n\x07options\x18\x05 \x01(\x0b\x32\x12.skyaid.v1.Options\"\xb8\x01\n\rEmbedResponse\x12\r\n\x05state\x18\x01 \x01(\x0c\x12!\n\x06people\x18\x02 \x03(\x0b\x32\x11.skyaid.v1.Person\x12\x10\n\x08\x66\x65\x61tures\x18\x03 \x03(\x02\x12\x13\n\x06reason\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x16\n\tbystander\x18\x05 \x01(\x03H\x01\x88\x01\x01\x12\x1d\n\x04\x63ues\x18\x06 \x01(\x0b\x32\x0f.skyaid.v1.CuesB\t\n\x07_reasonB\x0c\n\n_bystander\"\x88\x01\n\rAssessRequest\x12\r\n\x05state\x18\x01 \x01(\x0c\x12\x0b\n\x03t_s\x18\x02 \x01(\x01\x12\x10\n\x08\x66\x65\x61tures\x18\x03 \x03(\x02\x12\x16\n\tbystander\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12#\n\x07options\x18\x05 \x01(\x0b\x32\x12.skyaid.v1.OptionsB\x0c\n\n_bystander\"j\n\x0e\x41ssessResponse\x12\r\n\x05state\x18\x01 \x01(\x0c\x12\'\n\tawareness\x18\x02 \x01(\x0b\x32\x14.skyaid.v1.Awareness\x12 \n\x06\x65vents\x18\x03 \x03(\x0b\x32\x10.skyaid.v1.Event2Q\n\x10\x44\x65tectionService\x12=\n\x06\x44\x65tect\x12\x18.skyaid.v1.DetectRequest\x1a\x19.skyaid.v1.DetectResponse2M\n\x0fTrackingService\x12:\n\x05Track\x12\x17.skyaid.v1.TrackRequest\x1a\x18.skyaid.v1.TrackResponse2T\n\x13VerificationService\x12=\n\x06Verify\x12\x18.skyaid.v1.VerifyRequest\x1a\x19.skyaid.v1.VerifyResponse2b\n\x0c\x44\x65pthService\x12R\n\rEstimateDepth\x12\x1f.skyaid.v1.EstimateDepthRequest\x1a .skyaid.v1.EstimateDepthResponse2^\n\x0bPoseService\x12O\n\x0c\x45stimatePose\x12\x1e.skyaid.v1.EstimatePoseRequest\x1a\x1f.skyaid.v1.EstimatePoseResponse2J\n\x0cGraphService\x12:\n\x05\x45mbed\x12\x17.skyaid.v1.EmbedRequest\x1a\x18.skyaid.v1.EmbedResponse2Q\n\x10\x41warenessService\x12=\n\x06\x41ssess\x12\x18.skyaid.v1.AssessRequest\x1a\x19.skyaid.v1.AssessResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,32 +40,38 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TRACKREQUEST']._serialized_end=407
   _globals['_TRACKRESPONSE']._serialized_start=409
   _globals['_TRACKRESPONSE']._serialized_end=474
-  _globals['_ESTIMATEDEPTHREQUEST']._serialized_start=476
-  _globals['_ESTIMATEDEPTHREQUEST']._serialized_end=548
-  _globals['_ESTIMATEDEPTHRESPONSE']._serialized_start=550
-  _globals['_ESTIMATEDEPTHRESPONSE']._serialized_end=608
-  _globals['_ESTIMATEPOSEREQUEST']._serialized_start=610
-  _globals['_ESTIMATEPOSEREQUEST']._serialized_end=681
-  _globals['_ESTIMATEPOSERESPONSE']._serialized_start=683
-  _globals['_ESTIMATEPOSERESPONSE']._serialized_end=740
-  _globals['_EMBEDREQUEST']._serialized_start=743
-  _globals['_EMBEDREQUEST']._serialized_end=892
-  _globals['_EMBEDRESPONSE']._serialized_start=895
-  _globals['_EMBEDRESPONSE']._serialized_end=1079
-  _globals['_ASSESSREQUEST']._serialized_start=1082
-  _globals['_ASSESSREQUEST']._serialized_end=1218
-  _globals['_ASSESSRESPONSE']._serialized_start=1220
-  _globals['_ASSESSRESPONSE']._serialized_end=1326
-  _globals['_DETECTIONSERVICE']._serialized_start=1328
-  _globals['_DETECTIONSERVICE']._serialized_end=1409
-  _globals['_TRACKINGSERVICE']._serialized_start=1411
-  _globals['_TRACKINGSERVICE']._serialized_end=1488
-  _globals['_DEPTHSERVICE']._serialized_start=1490
-  _globals['_DEPTHSERVICE']._serialized_end=1588
-  _globals['_POSESERVICE']._serialized_start=1590
-  _globals['_POSESERVICE']._serialized_end=1684
-  _globals['_GRAPHSERVICE']._serialized_start=1686
-  _globals['_GRAPHSERVICE']._serialized_end=1760
-  _globals['_AWARENESSSERVICE']._serialized_start=1762
-  _globals['_AWARENESSSERVICE']._serialized_end=1843
+  _globals['_VERIFYREQUEST']._serialized_start=477
+  _globals['_VERIFYREQUEST']._serialized_end=607
+  _globals['_VERIFYRESPONSE']._serialized_start=609
+  _globals['_VERIFYRESPONSE']._serialized_end=675
+  _globals['_ESTIMATEDEPTHREQUEST']._serialized_start=677
+  _globals['_ESTIMATEDEPTHREQUEST']._serialized_end=749
+  _globals['_ESTIMATEDEPTHRESPONSE']._serialized_start=751
+  _globals['_ESTIMATEDEPTHRESPONSE']._serialized_end=809
+  _globals['_ESTIMATEPOSEREQUEST']._serialized_start=811
+  _globals['_ESTIMATEPOSEREQUEST']._serialized_end=882
+  _globals['_ESTIMATEPOSERESPONSE']._serialized_start=884
+  _globals['_ESTIMATEPOSERESPONSE']._serialized_end=941
+  _globals['_EMBEDREQUEST']._serialized_start=944
+  _globals['_EMBEDREQUEST']._serialized_end=1093
+  _globals['_EMBEDRESPONSE']._serialized_start=1096
+  _globals['_EMBEDRESPONSE']._serialized_end=1280
+  _globals['_ASSESSREQUEST']._serialized_start=1283
+  _globals['_ASSESSREQUEST']._serialized_end=1419
+  _globals['_ASSESSRESPONSE']._serialized_start=1421
+  _globals['_ASSESSRESPONSE']._serialized_end=1527
+  _globals['_DETECTIONSERVICE']._serialized_start=1529
+  _globals['_DETECTIONSERVICE']._serialized_end=1610
+  _globals['_TRACKINGSERVICE']._serialized_start=1612
+  _globals['_TRACKINGSERVICE']._serialized_end=1689
+  _globals['_VERIFICATIONSERVICE']._serialized_start=1691
+  _globals['_VERIFICATIONSERVICE']._serialized_end=1775
+  _globals['_DEPTHSERVICE']._serialized_start=1777
+  _globals['_DEPTHSERVICE']._serialized_end=1875
+  _globals['_POSESERVICE']._serialized_start=1877
+  _globals['_POSESERVICE']._serialized_end=1971
+  _globals['_GRAPHSERVICE']._serialized_start=1973
+  _globals['_GRAPHSERVICE']._serialized_end=2047
+  _globals['_AWARENESSSERVICE']._serialized_start=2049
+  _globals['_AWARENESSSERVICE']._serialized_end=2130
 # @@protoc_insertion_point(module_scope)

@@ -53,6 +53,28 @@ class TrackResponse(_message.Message):
     people: _containers.RepeatedCompositeFieldContainer[_types_pb2.Person]
     def __init__(self, state: _Optional[bytes] = ..., people: _Optional[_Iterable[_Union[_types_pb2.Person, _Mapping]]] = ...) -> None: ...
 
+class VerifyRequest(_message.Message):
+    __slots__ = ("state", "t_s", "image", "people", "options")
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    T_S_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    PEOPLE_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    state: bytes
+    t_s: float
+    image: bytes
+    people: _containers.RepeatedCompositeFieldContainer[_types_pb2.Person]
+    options: _types_pb2.Options
+    def __init__(self, state: _Optional[bytes] = ..., t_s: _Optional[float] = ..., image: _Optional[bytes] = ..., people: _Optional[_Iterable[_Union[_types_pb2.Person, _Mapping]]] = ..., options: _Optional[_Union[_types_pb2.Options, _Mapping]] = ...) -> None: ...
+
+class VerifyResponse(_message.Message):
+    __slots__ = ("state", "people")
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    PEOPLE_FIELD_NUMBER: _ClassVar[int]
+    state: bytes
+    people: _containers.RepeatedCompositeFieldContainer[_types_pb2.Person]
+    def __init__(self, state: _Optional[bytes] = ..., people: _Optional[_Iterable[_Union[_types_pb2.Person, _Mapping]]] = ...) -> None: ...
+
 class EstimateDepthRequest(_message.Message):
     __slots__ = ("image", "people")
     IMAGE_FIELD_NUMBER: _ClassVar[int]

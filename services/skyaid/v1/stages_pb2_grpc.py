@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class DetectionServiceStub:
-    """The six stages, each alone. The server remembers nothing: a stage that looks at the past returns a `state`, to be
+    """The stages, each alone. The server remembers nothing: a stage that looks at the past returns a `state`, to be
     sent with the stream's next frame. Leave it empty for the first. An `image` is a JPEG, PNG or other photo.
 
     """
@@ -45,7 +45,7 @@ class DetectionServiceStub:
 
 
 class DetectionServiceServicer:
-    """The six stages, each alone. The server remembers nothing: a stage that looks at the past returns a `state`, to be
+    """The stages, each alone. The server remembers nothing: a stage that looks at the past returns a `state`, to be
     sent with the stream's next frame. Leave it empty for the first. An `image` is a JPEG, PNG or other photo.
 
     """
@@ -73,7 +73,7 @@ def add_DetectionServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class DetectionService:
-    """The six stages, each alone. The server remembers nothing: a stage that looks at the past returns a `state`, to be
+    """The stages, each alone. The server remembers nothing: a stage that looks at the past returns a `state`, to be
     sent with the stream's next frame. Leave it empty for the first. An `image` is a JPEG, PNG or other photo.
 
     """
@@ -167,6 +167,78 @@ class TrackingService:
             '/skyaid.v1.TrackingService/Track',
             skyaid_dot_v1_dot_stages__pb2.TrackRequest.SerializeToString,
             skyaid_dot_v1_dot_stages__pb2.TrackResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
+class VerificationServiceStub:
+    """Missing associated documentation comment in .proto file."""
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.Verify = channel.unary_unary(
+                '/skyaid.v1.VerificationService/Verify',
+                request_serializer=skyaid_dot_v1_dot_stages__pb2.VerifyRequest.SerializeToString,
+                response_deserializer=skyaid_dot_v1_dot_stages__pb2.VerifyResponse.FromString,
+                _registered_method=True)
+
+
+class VerificationServiceServicer:
+    """Missing associated documentation comment in .proto file."""
+
+    def Verify(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_VerificationServiceServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'Verify': grpc.unary_unary_rpc_method_handler(
+                    servicer.Verify,
+                    request_deserializer=skyaid_dot_v1_dot_stages__pb2.VerifyRequest.FromString,
+                    response_serializer=skyaid_dot_v1_dot_stages__pb2.VerifyResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'skyaid.v1.VerificationService', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('skyaid.v1.VerificationService', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class VerificationService:
+    """Missing associated documentation comment in .proto file."""
+
+    @staticmethod
+    def Verify(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skyaid.v1.VerificationService/Verify',
+            skyaid_dot_v1_dot_stages__pb2.VerifyRequest.SerializeToString,
+            skyaid_dot_v1_dot_stages__pb2.VerifyResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -43,7 +43,7 @@ class Options(_message.Message):
     def __init__(self, mode: _Optional[_Union[Mode, str]] = ..., every_frame: _Optional[bool] = ..., min_score: _Optional[float] = ..., telemetry_offset: _Optional[float] = ..., gps_order: _Optional[str] = ..., takeoff_elevation: _Optional[float] = ..., gimbal_pitch: _Optional[float] = ..., gimbal_heading: _Optional[float] = ..., focal_35mm: _Optional[float] = ..., roles: _Optional[str] = ..., advisories: _Optional[bool] = ...) -> None: ...
 
 class Person(_message.Message):
-    __slots__ = ("box", "score", "track", "role", "keypoints", "depth", "flag")
+    __slots__ = ("box", "score", "track", "role", "keypoints", "depth", "flag", "likely")
     BOX_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     TRACK_FIELD_NUMBER: _ClassVar[int]
@@ -51,6 +51,7 @@ class Person(_message.Message):
     KEYPOINTS_FIELD_NUMBER: _ClassVar[int]
     DEPTH_FIELD_NUMBER: _ClassVar[int]
     FLAG_FIELD_NUMBER: _ClassVar[int]
+    LIKELY_FIELD_NUMBER: _ClassVar[int]
     box: _containers.RepeatedScalarFieldContainer[float]
     score: float
     track: int
@@ -58,7 +59,8 @@ class Person(_message.Message):
     keypoints: _containers.RepeatedCompositeFieldContainer[Keypoint]
     depth: float
     flag: str
-    def __init__(self, box: _Optional[_Iterable[float]] = ..., score: _Optional[float] = ..., track: _Optional[int] = ..., role: _Optional[str] = ..., keypoints: _Optional[_Iterable[_Union[Keypoint, _Mapping]]] = ..., depth: _Optional[float] = ..., flag: _Optional[str] = ...) -> None: ...
+    likely: bool
+    def __init__(self, box: _Optional[_Iterable[float]] = ..., score: _Optional[float] = ..., track: _Optional[int] = ..., role: _Optional[str] = ..., keypoints: _Optional[_Iterable[_Union[Keypoint, _Mapping]]] = ..., depth: _Optional[float] = ..., flag: _Optional[str] = ..., likely: _Optional[bool] = ...) -> None: ...
 
 class Cues(_message.Message):
     __slots__ = ("facing_patient", "facing_drone", "distance", "approaching", "kneeling", "hands_at_patient", "standing_idle")

@@ -6,21 +6,21 @@ import { footagePane } from "./footage.js";
 import { longList } from "./list.js";
 import { mapPane } from "./map.js";
 
-const FILTERS = { all: "All", unreviewed: "To review", confirmed: "Confirmed", rejected: "Rejected" };
+const FILTERS = { all: "All", likely: "Likely", unreviewed: "To review", confirmed: "Confirmed", rejected: "Rejected" };
 const MAX_OTHER_VIEWS = 11; // of one sighting; a hovering drone gives thousands
 const verdictOf = (sighting) => sighting.review?.verdict ?? "unreviewed";
 
 export function reviewView(context) {
   let all = [], chosenId = null, filter = "all", saving = Promise.resolve(), hasGround = false;
   const unsaved = new Map(), history = [];
-  const shown = () => all.filter((one) => filter === "all" || verdictOf(one) === filter);
+  const shown = () => all.filter((one) => filter === "all" || (filter === "likely" ? one.likely : verdictOf(one) === filter));
   const chosen = () => all.find((one) => one.id === chosenId);
 
   const crop = (view) => h(".crop", {}, view.crop && h("img", { src: `${context.path}/files/${view.crop}?${view.best_index}`, alt: "" }), outline(view.crop_box));
   const where = (view) => `${view.source}${view.last_s ? ` at ${clock(view.best_s)}` : ""}`;
   const list = longList((one) =>
     h(`.row.${verdictOf(one)}.${one.id === chosenId ? "chosen" : ""}`, { onclick: () => choose(one.id) }, crop(one),
-      h("div", {}, h("b", {}, `${one.rank}. `), `score ${one.score.toFixed(2)} `, h("span.verdict", {}, one.review?.verdict),
+      h("div", {}, h("b", {}, `${one.rank}. `), `score ${one.score.toFixed(2)} `, !one.likely && h("span.soft", {}, "unlikely "), h("span.verdict", {}, one.review?.verdict),
         h("p.soft", {}, where(one)), h("p", {}, one.review?.note))));
   const map = mapPane(context, choose), footage = footagePane(context);
   const count = h("span.soft.count"), title = h("h2"), crops = h(".crops"), position = h(".position");
@@ -75,7 +75,20 @@ export function reviewView(context) {
       }
     });
     saving = saved.catch(() => {});
-    return saved.then(() => {});
+    return saved.then(() => unsaved.size || reorder());
+  }
+
+  // Rows down to the chosen one stay where they are, so that nobody moves up past the reviewer unseen.
+  function arranged(sightings, order) {
+    const passed = all.slice(0, all.findIndex((one) => one.id === chosenId) + 1).map((one) => one.id);
+    const byId = new Map(sightings.map((one) => [one.id, one]));
+    return [...new Set([...passed, ...order, ...byId.keys()])].map((id) => byId.get(id)).filter(Boolean);
+  }
+
+  async function reorder() {
+    const order = await get(`/console/jobs/${context.id}/order`);
+    all = arranged(all, order);
+    draw();
   }
 
   function judge(verdict) {
@@ -110,7 +123,7 @@ export function reviewView(context) {
   addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault(), { signal: context.signal });
 
   async function update() {
-    all = context.result.sightings.map((one, place) => ({ ...one, rank: place + 1, review: unsaved.get(one.id) ?? one.review }));
+    all = arranged(context.result.sightings.map((one) => ({ ...one, review: unsaved.get(one.id) ?? one.review })), []);
     if (chosen()) draw();
     else choose((all.find((one) => !one.review?.verdict) ?? all[0])?.id);
     if (!hasGround && !isOpen(context.job)) {
@@ -120,9 +133,12 @@ export function reviewView(context) {
   }
 
   const filters = select(FILTERS, filter, (value) => ((filter = value), document.activeElement.blur(), choose(shown()[0]?.id ?? chosenId)), "Show");
+  const learning = h("input", { type: "checkbox", checked: true,
+    onchange: () => (learning.blur(), send("PUT", `${context.path}/learning`, { json: { learning: learning.checked } }).then(reorder)) });
+  get(`${context.path}/review`).then((review) => (learning.checked = review.learning));
   const buttons = actions.filter((one) => one[2]).map(([, action, text, kind]) => button(text, action, kind));
   const element = h(".review", {},
-    h(".side", {}, h(".line", {}, filters, count), list.element),
+    h(".side", {}, h(".line", {}, filters, count, h("label", {}, learning, " Learn from my decisions")), list.element),
     h(".detail", {}, title, h(".line", {}, buttons, note), h(".looks", {}, crops, position), footage.element),
     map.element);
   return { element, update };

@@ -45,11 +45,17 @@ def words(door: AnyDoor, id: str, sighting: int | None = None) -> list[str]:
     """What the report says of the job, or of one sighting's position."""
     result = door.reviewing.unreviewed(id)
     if (found := next((one for one in result.sightings if one.id == sighting), None)) is None:
-        return [wording.what_was_analysed(result), wording.ground_covered(result)]
+        return [wording.what_was_analysed(result), wording.ground_covered(result), f"{wording.found(result)}."]
     if (position := found.position) is None:
         return [f"No position: {found.position_reason}"]
     advice = [wording.second_look(found.second_look)] if found.second_look else []
     return [*notation.all_notations(position.lat, position.lon), wording.position_caveat(position), *advice]
+
+
+@router.get("/console/jobs/{id}/order")
+def order(door: AnyDoor, id: str) -> list[int]:
+    """The sightings' ids, as the review so far ranks them."""
+    return [one.id for one in door.reviewing.result(id).sightings]
 
 
 @router.get("/console/tiles/{zoom}/{x}/{y}")

@@ -22,10 +22,14 @@ class Found(BaseModel):
     score: float
 
 
+class FoundPerson(Found):
+    likely: bool
+
+
 class Detected(BaseModel):
     width: int
     height: int
-    people: list[Found]
+    people: list[FoundPerson]
     drones: list[Found]
     model: str
 
@@ -56,7 +60,6 @@ async def detect(
     options = options_message(door.desk.options(given).model_dump(mode="json"))
     asked = stages_pb2.DetectRequest(image=bytes(image), options=options).SerializeToString()
     found = stages_pb2.DetectResponse.FromString(await run_in_threadpool(door.services.call, "Detect", asked))
-    people, drones = (
-        [Found(box=list(one.box), score=one.score) for one in some] for some in (found.people, found.drones)
-    )
+    people = [FoundPerson(box=list(one.box), score=one.score, likely=one.likely) for one in found.people]
+    drones = [Found(box=list(one.box), score=one.score) for one in found.drones]
     return Detected(width=found.width, height=found.height, people=people, drones=drones, model=found.model)

@@ -26,6 +26,10 @@ class Roles(BaseModel):
     roles: str = Field(examples=["3=patient,4=none"])
 
 
+class Learning(BaseModel):
+    learning: bool
+
+
 class Ratings(BaseModel):
     ratings: list[Rating]
 
@@ -41,6 +45,12 @@ def get_review(door: AnyDoor, id: str) -> Review:
 async def decide(door: AnyDoor, id: str, sighting: int, request: Request) -> None:
     """An empty decision withdraws the earlier one."""
     await run_in_threadpool(door.reviewing.decide, id, sighting, await read_json(request, Decision))
+
+
+@router.put("/learning", status_code=204, openapi_extra=documented(JSON, Learning.model_json_schema()))
+async def set_learning(door: AnyDoor, id: str, request: Request) -> None:
+    """Whether each decision reorders the undecided sightings that look like it. It does at first."""
+    await run_in_threadpool(door.reviewing.set_learning, id, (await read_json(request, Learning)).learning)
 
 
 @router.put("/roles", status_code=204, openapi_extra=documented(JSON, Roles.model_json_schema()))

@@ -1,0 +1,1 @@
+"""Gives a second opinion on the detector's boxes: a person, or a rock?"""
