@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,7 @@ def sets(people, tmp_path_factory):
     for number in range(24):
         rgb = meadow(160, 128, seed=number)
         x1, y1, x2, y2 = place(rgb, people[number % 2], (40 + 3 * number, 64), 80)
+        place(rgb, people[1], (142, 100), 44)  # not labelled, so that a detector has false boxes
         Image.fromarray(rgb).save(folder / f"{number}.png")
         joints = np.column_stack([np.full(17, (x1 + x2) / 2), np.linspace(y1, y2, 17), np.full(17, 2)]).ravel().tolist()
         images.append({"id": number, "file_name": f"{number}.png"})
@@ -91,6 +93,19 @@ def test_every_role_trains_exports_and_drives_analyze(sets, first_aid, tmp_path)
     assert any(len(person["keypoints"]) == 17 for frame in frames_in(tmp_path / "out") for person in frame["people"])
     with pytest.raises(OutputError, match="already there"):
         train("export", tmp_path / "pose", "--out", tmp_path / "models")
+
+
+def test_a_verifier_trains_exports_and_ranks_a_search(sets, fly_over, tmp_path):
+    text = COMMON.replace("mobilenetv4_conv_small", "vit_tiny_patch16_224").replace("width = 16", "crop_px = 32")
+    text += 'role = "verifier"\nblocks = 2\nprobe_crops = 200\nfrozen_blocks = 1\ncandidates_from = "starter"\n'
+    (tmp_path / "verifier.toml").write_text(f'{text}scenes = "{recipe(tmp_path, "detector")}"')
+    train("fit", tmp_path / "verifier.toml", "--run", tmp_path / "run", "--data", sets)
+    train("export", tmp_path / "run", "--out", tmp_path / "models", "--data", sets)
+    manifest = read_models(str(tmp_path / "models")).verifier.manifest
+    assert (manifest.name, manifest.precision, manifest.accuracy["field"]["recall_at_any_score"]) == ("tiny", "int8", 1)
+    result = analyze([fly_over], tmp_path / "out", Settings(models=str(tmp_path / "models"))).result
+    assert result.models["verifier"].name == "tiny"
+    assert {one.likely == (one.score >= manifest.likely_score) for one in result.sightings} == {True}
 
 
 def test_a_resumed_run_ends_with_the_same_weights(sets, tmp_path, monkeypatch):
@@ -139,10 +154,13 @@ def test_evaluation_counts_hits_and_false_boxes(sets):
     assert {cell: among.sum() for cell, among in curve.cells().items()} == {(30, 100): 4}
     assert (figures["recall"], figures["ap50"]) == (0.5, pytest.approx(0.5, abs=0.01))
     assert figures["false_per_megapixel"] == pytest.approx(1e6 / (160 * 128), abs=0.01)
+    assert [figures[f"false_per_photo{end}"] for end in ("_low", "", "_high")] == [1, 1, 1]
+    assert figures["false_before_90_percent"] == 0
+    assert replace(curve, score=1 - curve.score).figures(0.5)["false_before_90_percent"] == 4
 
 
 def test_the_bundled_recipes_are_those_of_the_bundled_models():
-    for role in ("detector", "pose"):
+    for role in ("detector", "verifier", "pose"):
         plan, manifest = read_recipe(role), read_model(STARTER / role).manifest
         assert (plan.name, plan.sources[0].name) == (manifest.name, manifest.trained_on[0].name)
         assert "aerial_wilderness" not in [source.name for source in plan.sources]

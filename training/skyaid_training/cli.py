@@ -22,11 +22,20 @@ from skyaid_training.detector.compare import compare_losses as compare
 from skyaid_training.detector.export import export_detector
 from skyaid_training.detector.plots import plot_heatmap
 from skyaid_training.detector.psych import DISTANCES_M, VISIBILITIES
+from skyaid_training.evaluate import detector_in
 from skyaid_training.evaluate import evaluate as measure
 from skyaid_training.pose.export import export_pose
 from skyaid_training.programs import write_for_gpu
-from skyaid_training.recipe import AwarenessRecipe, DetectorRecipe, PoseRecipe, read_recipe
+from skyaid_training.recipe import (
+    AwarenessRecipe,
+    DetectorRecipe,
+    PoseRecipe,
+    TrainedOnImages,
+    VerifierRecipe,
+    read_recipe,
+)
 from skyaid_training.runs import recipe_of, train
+from skyaid_training.verifier.export import export_verifier
 
 DEFAULT_DATA = Path("../shared/data")
 
@@ -71,7 +80,7 @@ def export(
         Path, typer.Option(help="The model set's folder. The model goes in a subfolder named for its role.")
     ],
     data: Data = DEFAULT_DATA,
-    int8: Annotated[bool, typer.Option(help="Quantise a RetinaNet or a pose network.")] = True,
+    int8: Annotated[bool, typer.Option(help="Quantise a RetinaNet, a verifier or a pose network.")] = True,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model that is there.")] = False,
 ) -> None:
     """Write a run's weights as a model folder, checked against the original, with its accuracy and its card."""
@@ -86,23 +95,25 @@ def export(
         model: Model[Any]
         if isinstance(recipe, DetectorRecipe):
             model = export_detector(recipe, data, run, folder, int8)
+        elif isinstance(recipe, VerifierRecipe):
+            model = export_verifier(recipe, data, run, folder, int8, detector_in(out))
         elif isinstance(recipe, PoseRecipe):
             model = export_pose(recipe, data, run, folder, int8)
         else:
             from skyaid_training.yolo import export_yolo
 
             model = export_yolo(recipe, run, folder)
-        print(json.dumps(write_manifest(model, accuracy=measure(model, data)).manifest.accuracy, indent=2))
+        print(json.dumps(write_manifest(model, accuracy=measure(model, data, out)).manifest.accuracy, indent=2))
 
 
 @app.command()
 def evaluate(
-    model: Annotated[Path, typer.Argument(help="A detector's or a pose model's folder.")],
+    model: Annotated[Path, typer.Argument(help="A detector's, a verifier's or a pose model's folder.")],
     data: Data = DEFAULT_DATA,
     plots: Annotated[Path | None, typer.Option(help="A folder for a detector's figures.")] = None,
 ) -> None:
     """Measure a model on each data set's check images, through the serving code."""
-    print(json.dumps(measure(read_model(model), data, plots), indent=2))
+    print(json.dumps(measure(read_model(model), data, model.absolute().parent, plots), indent=2))
 
 
 @app.command()
@@ -111,9 +122,9 @@ def program(
     out: Annotated[Path, typer.Option(help="The model set's folder.")],
     models: Annotated[str, typer.Option(help="The set that holds this recipe's float weights.")] = "starter",
 ) -> None:
-    """Copy a RetinaNet or a pose model into a set, with the program that a service with a GPU runs."""
-    if not isinstance(plan := read_recipe(recipe), DetectorRecipe | PoseRecipe):
-        raise SettingsError(f"{recipe}: not a recipe for a RetinaNet or a pose model.")
+    """Copy a RetinaNet, a verifier or a pose model into a set, with the program that a service with a GPU runs."""
+    if not isinstance(plan := read_recipe(recipe), TrainedOnImages):
+        raise SettingsError(f"{recipe}: not a recipe for a RetinaNet, a verifier or a pose model.")
     write_for_gpu(plan, models, out)
 
 

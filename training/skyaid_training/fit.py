@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.random import Generator
-from safetensors.torch import load_file
 from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 from torch.optim.swa_utils import AveragedModel
@@ -22,11 +21,12 @@ from torch.utils.tensorboard import SummaryWriter
 from skyaid.errors import ModelError
 from skyaid.models.folders import read_models
 from skyaid_training.optimiser import Optimiser
-from skyaid_training.recipe import DetectorRecipe, PoseRecipe, Schedule
+from skyaid_training.recipe import Schedule, TrainedOnImages
+from skyaid_training.weights import load_weights
 
 log = logging.getLogger(__name__)
 
-CHECKPOINT, FLOAT_WEIGHTS = "checkpoint.pt", "weights.safetensors"
+CHECKPOINT = "checkpoint.pt"
 REPORT_STEPS = 100
 WARM_UP_STEPS = 150
 AVERAGE_DECAY = 0.998
@@ -93,14 +93,14 @@ def fit(model: nn.Module, example: Example, loss: Loss, schedule: Schedule, exam
             history, started = [], time.monotonic()
 
 
-def load_start(model: nn.Module, recipe: DetectorRecipe | PoseRecipe) -> None:
+def load_start(model: nn.Module, recipe: TrainedOnImages) -> None:
     """For a recipe that fine-tunes, puts that model set's float weights into `model`."""
     if recipe.start_from:
-        path = getattr(read_models(recipe.start_from), recipe.role).folder / FLOAT_WEIGHTS
+        folder = getattr(read_models(recipe.start_from), recipe.role).folder
         try:
-            model.load_state_dict(load_file(path))
+            load_weights(model, folder)
         except (OSError, RuntimeError) as error:
-            raise ModelError(f"{path}: no float weights for this recipe's backbone and width.") from error
+            raise ModelError(f"{folder}: no float weights for this recipe's backbone and width.") from error
 
 
 def load_average(model: nn.Module, run: Path) -> None:

@@ -17,7 +17,7 @@ class Optimiser:
         self._kernels: list[tuple[Tensor, Tensor]] = []
         matrices, others = [], []
         for name, parameter in model.named_parameters():
-            rate = schedule.backbone_rate if ".backbone." in name else schedule.rate
+            rate = schedule.backbone_rate if "backbone" in name.split(".") else schedule.rate
             group = {"lr": rate, "peak_lr": rate, "weight_decay": schedule.weight_decay * (parameter.ndim > 1)}
             if parameter.ndim == 4 and min(parameter.shape[:2]) >= MIN_MUON_CHANNELS:
                 matrix = parameter.detach().permute(0, 2, 3, 1).view(len(parameter), -1)
@@ -25,10 +25,8 @@ class Optimiser:
                 matrices.append(group | {"params": [matrix]})
             else:
                 others.append(group | {"params": [parameter]})
-        self._parts = [
-            torch.optim.Muon(matrices, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(others, betas=(0.9, 0.99), fused=True),
-        ]
+        muon = [torch.optim.Muon(matrices, adjust_lr_fn="match_rms_adamw")] if matrices else []
+        self._parts = [*muon, torch.optim.AdamW(others, betas=(0.9, 0.99), fused=True)]
 
     def step(self, rate_share: float) -> None:
         for kernel, matrix in self._kernels:

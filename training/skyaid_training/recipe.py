@@ -10,6 +10,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     TypeAdapter,
@@ -69,12 +70,12 @@ class ImageRecipe(Strict):
     backbone: str
     pretrained: bool = True
     start_from: str | None = None  # a model set to fine-tune
-    width: PositiveInt
     schedule: Schedule
 
 
 class DetectorRecipe(ImageRecipe):
     role: Literal["detector"]
+    width: PositiveInt
     tile_px: int = Field(gt=0, multiple_of=32)
     tower_depth: PositiveInt = 2
     box_fit: BoxFit = "giou"
@@ -92,9 +93,33 @@ class DetectorRecipe(ImageRecipe):
 
 class PoseRecipe(ImageRecipe):
     role: Literal["pose"]
+    width: PositiveInt
     crop_px: int = Field(gt=0, multiple_of=32)
     turn: Share
     sources: list[DataSet]
+
+
+class VerifierRecipe(ImageRecipe):
+    role: Literal["verifier"]
+    blocks: PositiveInt  # how many of the backbone's are kept
+    frozen_blocks: NonNegativeInt
+    crop_px: PositiveInt
+    probe_crops: int = Field(default=4000, ge=100)  # on which the head is fitted before the backbone is tuned
+    scenes: str  # the detector recipe whose tiles it learns from
+    candidates_from: str  # the model set whose detector proposes boxes in them
+    favour: dict[str, PositiveFloat] = {}  # a factor on the share of each set named
+
+    def detector_recipe(self) -> DetectorRecipe:
+        if not isinstance(recipe := read_recipe(self.scenes), DetectorRecipe):
+            raise SettingsError(f"{self.scenes}: not a detector's recipe.")
+        if unknown := self.favour.keys() - {source.name for source in recipe.sources}:
+            raise SettingsError(f"favour: {self.scenes} has no set named {min(unknown)}.")
+        sources = [one.model_copy(update={"share": one.share * self.favour.get(one.name, 1)}) for one in recipe.sources]
+        return recipe.model_copy(update={"sources": sources})
+
+    @property
+    def sources(self) -> list[Source]:
+        return self.detector_recipe().sources
 
 
 class AwarenessRecipe(Strict):
@@ -125,7 +150,8 @@ class YoloRecipe(Strict):
     sources: list[DataSet]
 
 
-Recipe = DetectorRecipe | PoseRecipe | AwarenessRecipe | YoloRecipe
+TrainedOnImages = DetectorRecipe | PoseRecipe | VerifierRecipe
+Recipe = TrainedOnImages | AwarenessRecipe | YoloRecipe
 RECIPE: TypeAdapter[Recipe] = TypeAdapter(Annotated[Recipe, Field(discriminator="role")])
 
 

@@ -10,7 +10,16 @@ from skyaid.errors import OutputError
 from skyaid_training.detector.train import train_detector
 from skyaid_training.fit import CHECKPOINT
 from skyaid_training.pose.train import train_pose
-from skyaid_training.recipe import RECIPE, AwarenessRecipe, DetectorRecipe, PoseRecipe, Recipe
+from skyaid_training.recipe import (
+    RECIPE,
+    AwarenessRecipe,
+    DetectorRecipe,
+    PoseRecipe,
+    Recipe,
+    TrainedOnImages,
+    VerifierRecipe,
+)
+from skyaid_training.verifier.train import train_verifier
 
 RECIPE_FILE = "recipe.json"
 
@@ -27,7 +36,7 @@ def train(recipe: Recipe, data: Path, run: Path, workers: int = 1, ray_address: 
         raise OutputError(f"{run}: holds a run of another recipe. Give another --run.")
     run.mkdir(parents=True, exist_ok=True)
     (run / RECIPE_FILE).write_bytes(RECIPE.dump_json(recipe, indent=2))
-    if isinstance(recipe, DetectorRecipe | PoseRecipe) and (workers > 1 or ray_address):
+    if isinstance(recipe, TrainedOnImages) and (workers > 1 or ray_address):
         from skyaid_training.cluster import on_ray
 
         on_ray(partial(_train_here, recipe, data.absolute(), run.absolute()), run, workers, ray_address)
@@ -37,11 +46,13 @@ def train(recipe: Recipe, data: Path, run: Path, workers: int = 1, ray_address: 
 
 def _train_here(recipe: Recipe, data: Path, run: Path) -> None:
     cv2.setNumThreads(1)
-    torch.manual_seed(recipe.schedule.seed if isinstance(recipe, DetectorRecipe | PoseRecipe) else recipe.seed)
+    torch.manual_seed(recipe.schedule.seed if isinstance(recipe, TrainedOnImages) else recipe.seed)
     if isinstance(recipe, DetectorRecipe):
         train_detector(recipe, data, run)
     elif isinstance(recipe, PoseRecipe):
         train_pose(recipe, data, run)
+    elif isinstance(recipe, VerifierRecipe):
+        train_verifier(recipe, data, run)
     elif isinstance(recipe, AwarenessRecipe):
         from skyaid_training.awareness.train import train_awareness  # PyG takes seconds to import
 

@@ -18,7 +18,7 @@ from skyaid_training.detector.evaluate import FLOOR, Curve, evaluate_detector
 from skyaid_training.detector.retinanet import RetinaNet
 from skyaid_training.detector.scenes import Scenes, source_samples
 from skyaid_training.detector.train import network_for
-from skyaid_training.export import CALIBRATION_IMAGES, image_model
+from skyaid_training.export import CALIBRATION_IMAGES, image_model, to_int8
 from skyaid_training.fit import load_average
 from skyaid_training.recipe import DetectorRecipe
 
@@ -44,7 +44,7 @@ def export_detector(recipe: DetectorRecipe, data: Path, run: Path, folder: Path,
     scenes, rng = Scenes(recipe, data, run), np.random.default_rng(recipe.schedule.seed)
     calibration = [scenes.tile(rng)[0] for _ in range(CALIBRATION_IMAGES)] if int8 else None
     check_parity(served, graph, scenes.tile(rng)[0][None])
-    common = image_model(recipe, network, graph, calibration, folder)
+    common = image_model(recipe, network, to_int8(graph, calibration) if calibration else graph, int8, folder)
     model = Model(DetectorManifest(**common, min_score=FLOOR, follow_score=FLOOR, sure_score=FLOOR), folder)
 
     detector = Detector(cpu_runner(model), FLOOR)

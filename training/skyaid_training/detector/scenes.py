@@ -15,6 +15,7 @@ from skyaid_training.data.samples import Pixels, Sample, Split
 from skyaid_training.data.sets import read_set
 from skyaid_training.detector import cutouts
 from skyaid_training.detector.mining import mark_false_boxes
+from skyaid_training.detector.pasting import Box, lay
 from skyaid_training.detector.psych import distances_m, human_sigma_px, published_accuracy
 from skyaid_training.detector.psych_er import accuracy, read_answers
 from skyaid_training.recipe import DetectorRecipe, Source
@@ -25,6 +26,8 @@ KIND, VISIBILITY, SCALE = 4, 5, 6
 MIN_SIZE_PX = 7
 MIN_SHARE_IN_TILE = 0.3
 THING_SHARE, UPRIGHT_SHARE = 0.6, 0.35  # of what is pasted
+PAIR_SHARE = 0.25  # of the people who are pasted
+ROOM = 1.3  # the side of the square that a cut-out is drawn in, in its own lengths
 FALSE_BOX_SHARE = 0.3  # of the crops from an image that has one, and people too
 FALSE_BOX_WEIGHT = 6.0
 
@@ -104,24 +107,34 @@ class Scenes:
     def _paste(self, rgb: np.ndarray, labels: np.ndarray, rng: Generator) -> np.ndarray:
         """Lays one cut-out on free ground. Most are things, so that standing out from the ground earns nothing."""
         decoy = bool(self.things) and rng.random() < THING_SHARE
-        choices = self.things if decoy else self.people
-        layer, mask = choices[rng.integers(len(choices))].layer
-        size_px = min(log_uniform(rng, 14 if decoy else 18, 130), 0.7 * min(rgb.shape[:2]))
-        side, shape_wh = int(size_px * 1.3), np.array(mask.shape[::-1])
+        is_pair = not decoy and rng.random() < PAIR_SHARE
+        size_px = log_uniform(rng, 50, 180) if is_pair else log_uniform(rng, 14 if decoy else 18, 130)
+        side = int(ROOM * (size_px := min(size_px, 0.7 * min(rgb.shape[:2]))))
         x, y = (int(rng.integers(limit - side)) for limit in rgb.shape[1::-1])
         if ((labels[:, 0] < x + side) & (labels[:, 2] > x) & (labels[:, 1] < y + side) & (labels[:, 3] > y)).any():
             return labels
-        upright = rng.random() < UPRIGHT_SHARE
-        angle_deg, stretch = rng.normal(0, 6) if upright else rng.uniform(0, 360), log_uniform(rng, 0.95, 1.2)
-        scale = size_px / shape_wh.max()
-        matrix = view(shape_wh / 2, np.full(2, side / 2), scale, angle_deg, rng.random() < 0.5, stretch)
-        alpha = cv2.GaussianBlur(warp(mask, matrix, (side, side), fill=0) / 255, (0, 0), rng.uniform(0.3, 0.8))
-        left, top, width, height = cv2.boundingRect((alpha > 0.4).astype(np.uint8))
-        _cast_shadow(rgb, alpha, (x, y), top + height if upright else None, rng)
-        blend(rgb[y : y + side, x : x + side], relight(warp(layer, matrix, (side, side)), rng), alpha)
-        if decoy or not width:
-            return labels
-        return np.vstack([[x + left, y + top, x + left + width, y + top + height, PERSON, 100, 1], labels])
+        if is_pair:
+            boxes = self._paste_pair(rgb, (x, y), size_px, rng)
+        else:
+            choices, angle_deg = self.things if decoy else self.people, rng.uniform(0, 360)
+            cutout, upright = choices[rng.integers(len(choices))].layer, rng.random() < UPRIGHT_SHARE
+            boxes = [lay(rgb, cutout, (x, y), side, (0.5, 0.5), size_px, None if upright else angle_deg, rng)]
+        people = [[*box, PERSON, 100, 1] for box in boxes if box[2] > box[0] and not decoy]
+        return np.vstack([*people, labels])
+
+    def _paste_pair(self, rgb: np.ndarray, corner_xy: tuple[int, int], size_px: float, rng: Generator) -> list[Box]:
+        """Someone who lies, and a helper over them, who is cut short as if kneeling."""
+        side, (lying, helper) = (
+            int(ROOM * size_px),
+            (self.people[n].layer for n in rng.integers(len(self.people), size=2)),
+        )
+        angle_deg, share = rng.choice([90, 270]) + rng.normal(0, 12), rng.uniform(0.6, 1)
+        helper_px, rows = size_px * share * rng.uniform(0.75, 0.95), round(share * len(helper[1]))
+        at = rng.uniform(0.3, 0.7), max(rng.uniform(0.62, 0.8) - helper_px / side / 2, helper_px / side / 2)
+        return [
+            lay(rgb, lying, corner_xy, side, (0.5, 0.72), size_px, angle_deg, rng),
+            lay(rgb, (helper[0][:rows], helper[1][:rows]), corner_xy, side, at, helper_px, None, rng),
+        ]
 
     def _hide(self, rgb: np.ndarray, label: np.ndarray, rng: Generator) -> None:
         """Grows vegetation over one person and a little beyond, and records how much stays visible."""
@@ -149,21 +162,6 @@ def _weight(sample: Sample) -> float:
     """Crowded images are drawn more often, though less than in proportion. So are empty ones that fool the detector."""
     people = int((~sample.ignore).sum())
     return (1.0 + people) ** 0.4 if people else 1.0 + FALSE_BOX_WEIGHT * len(sample.false_xyxy)
-
-
-def _cast_shadow(
-    rgb: np.ndarray, alpha: np.ndarray, corner_xy: tuple[int, int], foot_y: int | None, rng: Generator
-) -> None:
-    """From the feet along the ground for whatever stands; else just beside it."""
-    if foot_y is None:
-        matrix = np.column_stack([np.eye(2), corner_xy + rng.uniform(-0.05, 0.05, 2) * len(alpha)])
-    else:
-        angle, length = rng.uniform(0, 2 * np.pi), log_uniform(rng, 0.3, 1.5)
-        along, across = np.array([np.cos(angle), np.sin(angle)]), np.array([np.sin(angle), -np.cos(angle)])
-        linear, foot = np.column_stack([0.8 * across, length * along]), np.array([len(alpha) / 2, foot_y])
-        matrix = np.column_stack([linear, corner_xy + foot - linear @ foot])
-    shadow = cv2.warpAffine(alpha.astype(np.float32), matrix, rgb.shape[1::-1])
-    blend(rgb, np.zeros_like(rgb), shadow * rng.uniform(0, 0.75))
 
 
 def source_samples(source: Source, data: Path, split: Split) -> list[Sample]:

@@ -10,7 +10,7 @@ from skyaid.models.folders import Model
 from skyaid.models.importing.writing import check_parity, to_onnx, write_manifest
 from skyaid.models.manifest import PoseManifest
 from skyaid.pose.skeleton import MIRRORED
-from skyaid_training.export import CALIBRATION_IMAGES, image_model
+from skyaid_training.export import CALIBRATION_IMAGES, image_model, to_int8
 from skyaid_training.fit import load_average
 from skyaid_training.pose.crops import Crops
 from skyaid_training.pose.network import PoseNet
@@ -50,5 +50,5 @@ def export_pose(recipe: PoseRecipe, data: Path, run: Path, folder: Path, int8: b
     crops, rng = Crops(recipe, data), np.random.default_rng(recipe.schedule.seed)
     calibration = [crops.crop(rng)[0] for _ in range(CALIBRATION_IMAGES)] if int8 else None
     check_parity(Served(network), graph, crops.crop(rng)[0][None])
-    common = image_model(recipe, network, graph, calibration, folder)
+    common = image_model(recipe, network, to_int8(graph, calibration) if calibration else graph, int8, folder)
     return write_manifest(Model(PoseManifest(**common, crop_px=recipe.crop_px), folder))

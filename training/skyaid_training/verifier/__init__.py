@@ -1,0 +1,1 @@
+"""The verifier: a pretrained encoder, shortened and tuned on the detector's own boxes."""
