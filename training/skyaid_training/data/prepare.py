@@ -96,8 +96,10 @@ def _examples(
             labels = public_labels.from_yolo(text.decode(), size_wh)
         elif joints is not None:
             labels = public_labels.from_lsp(joints[int(re.sub(r"\D", "", name)) - 1], size_wh)
+        elif teacher:
+            labels = teacher(rgb)
         else:
-            xyxy = teacher(rgb) if teacher else np.array(public.people.get(name, []), float).reshape(-1, 4)
+            xyxy = np.array(public.people.get(name, []), float).reshape(-1, 4)
             labels = Labels(xyxy, np.full(len(xyxy), not public.check))
         if labels is not None:
             yield name, rgb, labels

@@ -11,7 +11,7 @@ from scipy.io import loadmat
 from skyaid.boxes import sizes
 
 LSP_TO_COCO = [16, 14, 12, 11, 13, 15, 10, 8, 6, 5, 7, 9]  # its first twelve joints; then come the neck and the crown
-TEACHER, TEACHER_FLOOR = "facebook/detr-resnet-50", 0.3
+TEACHER, TEACHER_FLOOR, TEACHER_SURE = "facebook/detr-resnet-50", 0.3, 0.95
 
 
 @dataclass(frozen=True)
@@ -51,17 +51,18 @@ def from_lsp(joints: np.ndarray, size_wh: tuple[int, int]) -> Labels | None:
     return Labels(np.array([box, *around]), np.arange(5) > 0, keypoints)
 
 
-def teacher() -> Callable[[np.ndarray], np.ndarray]:
-    """Finds whoever may be in a photo whose people are not labelled, so that they are not taught as background."""
+def teacher() -> Callable[[np.ndarray], Labels]:
+    """Labels the people in a photo. Its doubtful boxes are ignored, so that nobody is taught as background."""
     from transformers import AutoImageProcessor, AutoModelForObjectDetection  # an extra
 
     processor = AutoImageProcessor.from_pretrained(TEACHER)
     model = AutoModelForObjectDetection.from_pretrained(TEACHER).eval()
 
     @torch.inference_mode()
-    def people(rgb: np.ndarray) -> np.ndarray:
+    def people(rgb: np.ndarray) -> Labels:
         outputs = model(**processor(rgb.copy(), do_resize=False, return_tensors="pt"))
         found = processor.post_process_object_detection(outputs, TEACHER_FLOOR, [rgb.shape[:2]])[0]
-        return found["boxes"][found["labels"] == model.config.label2id["person"]].double().numpy()
+        person = found["labels"] == model.config.label2id["person"]
+        return Labels(found["boxes"][person].double().numpy(), found["scores"][person].numpy() < TEACHER_SURE)
 
     return people
