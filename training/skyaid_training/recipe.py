@@ -32,6 +32,7 @@ class Schedule(Strict):
     steps: PositiveInt | None = None
     epochs: PositiveInt | None = None
     batch: PositiveInt
+    echo: PositiveInt = 1  # how many batches each example serves in
     rate: PositiveFloat
     backbone_rate: PositiveFloat
     weight_decay: float = 0.05

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
+import psutil
 from torch.utils.data import get_worker_info
 
 from skyaid.media.photo import read_photo
@@ -14,7 +15,7 @@ from skyaid.media.sources import Source
 
 VISIBILITY_BY_OCCLUSION = (100.0, 75.0, 25.0)
 TUNE_SHARE = 16  # one training image in this many is kept back for thresholds
-CACHE_BYTES = 6 * 2**30
+CACHE_BYTES = psutil.virtual_memory().total // 4
 
 Split = Literal["fit", "tune", "val"]
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torchvision.ops import box_convert, box_iou, generalized_box_iou_loss
+from torchvision.ops import box_convert, generalized_box_iou_loss
 
 from skyaid.models.classes import DRONE, PERSON
 from skyaid_training.detector.psych import BoxFit, BoxLoss, psych_loss
@@ -34,8 +34,7 @@ class DetectorLoss:
 
     def __call__(self, outputs: tuple[Tensor, Tensor], labels: list[Tensor]) -> dict[str, Tensor]:
         boxes, logits = outputs
-        matches = [self._match(*image) for image in zip(boxes.detach(), logits.detach(), labels, strict=True)]
-        target, counted, truth = (torch.stack(part) for part in zip(*matches, strict=True))
+        target, counted, truth = self._match(boxes.detach(), logits.detach(), labels)
         weight = self.weight.to(target.device)
         total = (target * weight).sum().clamp(min=1)
         focal = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
@@ -46,32 +45,48 @@ class DetectorLoss:
         fit = psych_loss(self.box_loss, fit, boxes[hit], truth[hit][:, :4], truth[hit][:, 5])
         return {"class": focal.sum() / total, "box": BOX_WEIGHT * (fit * quality[hit]).sum() / total}
 
-    def _match(self, boxes: Tensor, logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """For each anchor: the score to learn, whether its class loss counts, and the label that it answers for."""
+    def _match(self, boxes: Tensor, logits: Tensor, by_tile: list[Tensor]) -> tuple[Tensor, Tensor, Tensor]:
+        """For each anchor: the score to learn, whether its class loss counts, and the label that it answers for.
+
+        The labels of the whole batch are matched at once, as rows against the anchors of their own tiles.
+        """
         centres, range_px = self.centres.to(boxes.device), self.range_px.to(boxes.device)
-        half = (labels[:, 2:4] - labels[:, :2]) / 2
+        labels = torch.cat(by_tile)
+        tile = torch.repeat_interleave(torch.tensor([len(rows) for rows in by_tile])).to(boxes.device)
+
+        def highest(values: Tensor) -> Tensor:
+            """[labels, anchors] -> [tiles, anchors]."""
+            index = tile[:, None].expand_as(values)
+            return boxes.new_zeros(boxes.shape[:2]).scatter_reduce(0, index, values.float(), "amax")
+
+        half, kind = (labels[:, 2:4] - labels[:, :2]) / 2, labels[:, KIND, None]
         offset = (centres - (labels[:, :2] + half)[:, None]).abs()
         inside = (offset <= half.clamp(min=MIN_REACH_PX)[:, None]).all(dim=2)
-        kind = labels[:, KIND]
-        counted = ~inside[kind == IGNORE].any(dim=0)[:, None].repeat(1, 2)
-        counted[:, PERSON] &= ~inside[kind == PEOPLE_UNLABELLED].any(dim=0)
-        target, real = torch.zeros_like(logits), kind <= DRONE
-        if not real.any():
-            return target, counted, boxes.new_zeros(len(boxes), labels.shape[1])
+        counted = (highest(inside & (kind == IGNORE)) == 0)[..., None].repeat(1, 1, 2)
+        counted[..., PERSON] &= highest(inside & (kind == PEOPLE_UNLABELLED)) == 0
 
-        labels, size_px, class_id = labels[real], 2 * half[real].amax(dim=1, keepdim=True), kind[real].long()
-        allowed = inside[real] & (size_px >= range_px[:, 0]) & (size_px <= range_px[:, 1])
-        iou = box_iou(labels[:, :4], boxes).clamp(min=0.02) * allowed
-        merit = logits.sigmoid().T[class_id].sqrt() * iou**4
+        size_px, class_id = 2 * half.amax(dim=1, keepdim=True), kind[:, 0].clamp(max=DRONE).long()
+        allowed = inside & (kind <= DRONE) & (size_px >= range_px[:, 0]) & (size_px <= range_px[:, 1])
+        iou = _iou(labels[:, None, :4], boxes[tile]).clamp(min=0.02) * allowed
+        merit = logits[tile, :, class_id].sigmoid().sqrt() * iou**4
         chosen = allowed & (merit >= merit.topk(ANCHORS_PER_BOX, dim=1).values[:, -1:])
-        owner = (iou * chosen).argmax(dim=0)
-        chosen &= owner == torch.arange(len(labels), device=boxes.device)[:, None]
+        number = torch.arange(1, len(labels) + 1, device=boxes.device)[:, None]
+        owner = highest(number * (chosen & (iou == highest(iou * chosen)[tile]))).long()  # 0 for none
+        chosen = owner[tile] == number
         merit = merit * chosen
         # The root of IoU: one pixel costs a small person much overlap, and should not cost them as much score.
         best = (iou * chosen).amax(dim=1, keepdim=True).sqrt()
-        quality = (merit / merit.amax(dim=1, keepdim=True).clamp(min=1e-12) * best).amax(dim=0)
-        target.scatter_(1, class_id[owner, None], quality[:, None])
-        return target, counted | (target > 0), labels[owner]
+        quality = highest(merit / merit.amax(dim=1, keepdim=True).clamp(min=1e-12) * best)
+        truth = functional.pad(labels, (0, 0, 1, 0))[owner]
+        target = functional.one_hot(truth[..., KIND].long(), 2) * quality[..., None]
+        return target, counted | (target > 0), truth
+
+
+def _iou(a_xyxy: Tensor, b_xyxy: Tensor) -> Tensor:
+    """Of boxes that broadcast against each other."""
+    shared_wh = torch.minimum(a_xyxy[..., 2:], b_xyxy[..., 2:]) - torch.maximum(a_xyxy[..., :2], b_xyxy[..., :2])
+    shared = shared_wh.clamp(min=0).prod(dim=-1)
+    return shared / (sum((xyxy[..., 2:] - xyxy[..., :2]).prod(dim=-1) for xyxy in (a_xyxy, b_xyxy)) - shared)
 
 
 def _smooth_l1(xyxy: Tensor, true_xyxy: Tensor) -> Tensor:

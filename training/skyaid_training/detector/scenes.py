@@ -1,7 +1,11 @@
 """Training tiles for the detector: mosaics of turned, scaled and relit crops, with people pasted in and hidden."""
 
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -10,6 +14,7 @@ from numpy.random import Generator
 from skyaid.boxes import intersections, sizes
 from skyaid.errors import InputError
 from skyaid.models.classes import PERSON
+from skyaid_training.batches import loaders
 from skyaid_training.data.augment import blend, foliage, log_uniform, moved, recolour, relight, view, warp
 from skyaid_training.data.samples import Pixels, Sample, Split
 from skyaid_training.data.sets import read_set
@@ -61,10 +66,12 @@ class Scenes:
             for sample in samples
             if sample.people_labelled and not len(sample.xyxy)
         ]
+        _share(self.pixels, everything)
         self.people = cutouts.people(everything, self.pixels) if any(source.paste for source in self.sources) else []
         # Ground laid on ground would be no decoy, and neither would a thermal patch.
         colourful = [s for source, samples in by_source if samples not in bare and not source.recolour for s in samples]
         self.things = cutouts.things(colourful or everything, self.pixels) if self.people else []
+        _share(lambda cutout: cutout.layer, self.people + self.things)
 
     def tile(self, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
         """uint8 RGB [S, S, 3], and rows of x1, y1, x2, y2, kind, sigma_px."""
@@ -156,6 +163,13 @@ class Scenes:
         rgb = self.pixels(samples[rng.integers(len(samples))])
         x, y = rng.integers(max(rgb.shape[1] - width, 1)), rng.integers(max(rgb.shape[0] - height, 1))
         return cv2.resize(rgb[y : y + height, x : x + width], (width, height))
+
+
+def _share(keeps: Callable[[Any], object], items: list[Any]) -> None:
+    """Fills a cache before the loaders are forked, or each of them would fill its own."""
+    if loaders():
+        with ThreadPoolExecutor() as threads:
+            deque(threads.map(keeps, items), maxlen=0)
 
 
 def _weight(sample: Sample) -> float:
