@@ -46,6 +46,14 @@ def test_someone_on_empty_ground_is_ignored_in_each_tile_that_shows_them(prepare
     assert [tile.xyxy[tile.ignore].tolist() for tile in tiles] == [[[90, 10, 100, 30]], [[0, 10, 20, 30]]]
 
 
+def test_a_damaged_photo_is_left_out_and_named(prepared, caplog):
+    tree, make = prepared
+    Image.fromarray(texture(200, 100)).save(whole := tree / "images/a.jpg")
+    (tree / "images/b.jpg").write_bytes(whole.read_bytes()[:-2000])
+    assert [sample.path.name for sample in make("fit")] == ["a_0.jpg"]
+    assert "left out images/b.jpg" in caplog.text
+
+
 def test_round_an_athlete_everything_is_ignored(prepared):
     tree, make = prepared
     Image.fromarray(texture(200, 200)).save(tree / "images/im00001.jpg")
@@ -59,7 +67,8 @@ def test_round_an_athlete_everything_is_ignored(prepared):
 def test_no_bundled_recipe_trains_on_a_flight_that_was_set_aside():
     checks = {name for name, public in public_sets().items() if public.check}
     assert len(checks) == 2
-    assert not checks & {source.name for source in read_recipe("detector-wide").sources}
+    for recipe in ("detector-wide", "detector-long"):
+        assert not checks & {source.name for source in read_recipe(recipe).sources}
 
 
 def test_recolouring_gives_black_hot_and_colour():

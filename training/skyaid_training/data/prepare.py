@@ -18,7 +18,7 @@ from pydantic import Field, TypeAdapter
 
 from skyaid.boxes import sides
 from skyaid.detection.detector import shrunk
-from skyaid.errors import InputError
+from skyaid.errors import InputError, UnreadableError
 from skyaid.media.photo import decode_photo
 from skyaid.models.importing.writing import whole_or_nothing
 from skyaid_training.data import public_labels
@@ -38,6 +38,7 @@ class PublicSet(Strict):
     group: str = ".*"  # the start of a name that the images of one scene share
     max_px: int = 10**5
     tile_px: int | None = None  # a large photo takes too long to decode for each training crop
+    all_lying: bool = False  # so a photo without a wide box is one where the labels miss someone, and is left out
     check: bool = False  # never trained on
     people: dict[str, list[tuple[int, int, int, int]]] = Field(default={})  # xyxy by image, ignored in training
 
@@ -89,7 +90,11 @@ def _examples(
     for name, path in paths.items():
         if not (encoded := read(path)):
             continue
-        rgb = shrunk(decode_photo(path, encoded), public.max_px)
+        try:
+            rgb = shrunk(decode_photo(path, encoded), public.max_px)
+        except UnreadableError as error:
+            log.warning(f"left out {error}")
+            continue
         size_wh = rgb.shape[1], rgb.shape[0]
         if public.labels == "yolo":
             text = read(str(PurePosixPath(re.sub(r"\bimages/", "labels/", path)).with_suffix(".txt")))
@@ -101,7 +106,7 @@ def _examples(
         else:
             xyxy = np.array(public.people.get(name, []), float).reshape(-1, 4)
             labels = Labels(xyxy, np.full(len(xyxy), not public.check))
-        if labels is not None:
+        if labels is not None and (not public.all_lying or (np.diff(sides(labels.xyxy)) < 0).any()):
             yield name, rgb, labels
 
 
