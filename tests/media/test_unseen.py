@@ -13,6 +13,7 @@ from flights import write_photo
 from footage import X264, difference, moving_frames, texture, write_video
 from jobs import frames_in
 from sample import scenes
+from skyaid.boxes import iou
 from skyaid.job import analyze
 from skyaid.media.excerpts import Excerpts
 from skyaid.media.sources import Source
@@ -88,7 +89,7 @@ def test_real_thermal_photos_give_the_same_people_whatever_spoils_them(data, tmp
     assert len(sure) > 10
     for found in others:
         for one in sure:
-            assert any(two.source == one.source and np.allclose(two.box, one.box, atol=6) for two in found)
+            assert any(two.source == one.source and iou(np.array(two.box), np.array(one.box)) >= 0.5 for two in found)
 
 
 @pytest.mark.parametrize("name", ["a.insv", "a.OSV", "a.MP4.part", "a", "a.mjpeg", "a.jp2", "a.JPG.crdownload"])
