@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
@@ -65,9 +65,9 @@ $(BIN)/python:
 	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/tools --channel conda-forge $(TOOLS)
 	touch $@
 
-# NVIDIA's server, from their wheel. With numpy 2, its models report READY and return empty tensors.
+# NVIDIA's server, from their wheel. It embeds an older Python, and with numpy 2 its models return empty tensors.
 .venv/triton/installed: | $(BIN)/python
-	$(PYTHON) -m venv .venv/triton
+	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/triton --channel conda-forge python=3.11 pip
 	.venv/triton/bin/pip install --quiet --no-deps nvidia-pytriton==0.7.0
 	.venv/triton/bin/pip install --quiet onnxruntime 'numpy<2'
 	touch $@

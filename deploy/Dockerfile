@@ -2,7 +2,7 @@
 #   docker build -f deploy/Dockerfile --target cpu -t skyaid:0.1.0 .
 #   docker build -f deploy/Dockerfile --target cuda -t skyaid-cuda:0.1.0 .
 
-FROM python:3.11.14-slim-bookworm AS installed
+FROM python:3.14.8-slim-trixie AS installed
 # KubeRay's probes call wget, and rasterio's wheel needs libexpat.
 RUN apt-get update && apt-get install -y --no-install-recommends libexpat1 redis-server srt-tools wget \
     && rm -rf /var/lib/apt/lists/*

@@ -4,12 +4,10 @@ import json
 import shutil
 import socket
 import sys
-import sysconfig
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 import httpx
 import s3fs
@@ -21,7 +19,7 @@ TOOLS, TRITON = Path(sys.prefix) / "tools" / "bin", Path(sys.prefix) / "triton"
 # NVIDIA's wheel holds the Python backend alone. This stands where their ONNX Runtime backend would.
 ONNX_BACKEND = Path(__file__).with_name("triton_backend.py")
 
-T = TypeVar("T")
+TRITON_PYTHON = "3.11"  # as the Makefile installs it
 
 
 class NotInstalledError(Exception):
@@ -42,7 +40,7 @@ def free_port() -> int:
     raise OSError("no port is free")
 
 
-def until(condition: Callable[[], T | None], timeout_s: float = 120, pause_s: float = 0.1) -> T:
+def until[T](condition: Callable[[], T | None], timeout_s: float = 120, pause_s: float = 0.1) -> T:
     deadline = time.monotonic() + timeout_s
     while True:
         with suppress(httpx.TransportError, OSError):
@@ -80,19 +78,18 @@ def redis(folder: Path) -> Iterator[tuple[Child, str]]:
 @contextmanager
 def triton(repository: Path, scratch: Path) -> Iterator[tuple[Child, str]]:
     """And the address of its gRPC port."""
-    python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    packages = TRITON / "lib" / f"python{python}" / "site-packages"
+    packages = TRITON / "lib" / f"python{TRITON_PYTHON}" / "site-packages"
     if not (server := packages / "pytriton" / "tritonserver").is_dir():
         raise NotInstalledError("needs Triton: run `make tools`")
     shutil.copytree(server / "backends", backends := scratch / "backends")
-    shutil.copy(server / "python_backend_stubs" / python / "triton_python_backend_stub", backends / "python")
+    shutil.copy(server / "python_backend_stubs" / TRITON_PYTHON / "triton_python_backend_stub", backends / "python")
     (backends / "onnxruntime").mkdir()
     shutil.copy(ONNX_BACKEND, backends / "onnxruntime" / "model.py")
     port, http_port = free_port(), free_port()
     flags = [f"--model-repository={repository}", f"--backend-directory={backends}", "--allow-metrics=false"]
     flags += ["--grpc-address=127.0.0.1", f"--grpc-port={port}", "--http-address=127.0.0.1", f"--http-port={http_port}"]
     flags += ["--log-info=false", "--exit-timeout-secs=2", f"--backend-config=python,shm-default-byte-size={2**22}"]
-    libraries = f"{sysconfig.get_config_var('LIBDIR')}:{packages / 'nvidia_pytriton.libs'}"
+    libraries = f"{TRITON / 'lib'}:{packages / 'nvidia_pytriton.libs'}"
     command = [str(server / "bin" / "tritonserver"), *flags]
     child = Child("Triton", command, PATH=f"{TRITON / 'bin'}:/usr/bin:/bin", LD_LIBRARY_PATH=libraries, PYTHONPATH="")
     with running(child, lambda: httpx.get(f"http://127.0.0.1:{http_port}/v2/health/ready", trust_env=False).is_success):

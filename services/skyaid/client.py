@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 import httpx
 from httpx_sse import EventSource
@@ -36,8 +36,6 @@ from skyaid.state.jobs import OPEN, Status, Summary, derived_id
 DEFAULT_URL = "http://127.0.0.1:8000"
 PIECE_BYTES = 2**20
 UPLOADS_AT_ONCE = 4
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -96,7 +94,7 @@ class Client:
         files += [(use, Source(path.name, path)) for use, path in (("telemetry", telemetry), ("dem", dem)) if path]
         try:
             return self._submit(files, options, progress, resumable=True)
-        except (ConflictError, NotFoundError):  # another submission of the same file has used its upload up
+        except ConflictError, NotFoundError:  # another submission of the same file has used its upload up
             return self._submit(files, options, progress, resumable=False)
 
     def _submit(
@@ -227,12 +225,12 @@ class Client:
         is_ours = answer.headers.get("content-type") == "application/json"
         raise error_with_status(answer.status_code, answer.json()["detail"] if is_ours else answer.reason_phrase)
 
-    def _patiently(self, call: Callable[[], T]) -> T:
+    def _patiently[T](self, call: Callable[[], T]) -> T:
         started = time.monotonic()
         for tries in count():
             try:
                 return call()
-            except (OutageError, BusyError):
+            except OutageError, BusyError:
                 # A server that has never answered is more likely a wrong address than an outage.
                 if self._progressed is None or time.monotonic() - max(started, self._progressed) >= self._patience_s:
                     raise

@@ -99,7 +99,7 @@ class OutageError(SkyaidError):
     http, grpc = 503, "UNAVAILABLE"
 
 
-def first_fault(error: "ValidationError") -> str:
+def first_fault(error: ValidationError) -> str:
     """The key that pydantic refused, and why."""
     fault = error.errors()[0]
     cause = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"]

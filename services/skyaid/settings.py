@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import pydantic_settings
 from pydantic import (
@@ -151,9 +151,6 @@ class ServerSettings(Settings):
         return self.model_copy(update=dict(options) | files)
 
 
-Kind = TypeVar("Kind", bound=Settings)
-
-
 def load_settings(file: Path | None, **flags: Any) -> Settings:
     """A flag that is None was not given."""
     return _load(Settings, file, flags)
@@ -163,7 +160,7 @@ def load_server_settings(file: Path | None, **flags: Any) -> ServerSettings:
     return _load(ServerSettings, file, flags)
 
 
-def _load(kind: type[Kind], file: Path | None, flags: dict[str, Any]) -> Kind:
+def _load[Kind: Settings](kind: type[Kind], file: Path | None, flags: dict[str, Any]) -> Kind:
     _refuse_misspelt_variables()
     others = ServerSettings.model_fields.keys() - kind.model_fields.keys()  # one file serves every command
     try:

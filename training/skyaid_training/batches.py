@@ -47,7 +47,14 @@ class Batches(Dataset):
         """A GPU learns faster than examples are drawn, so each serves `echo` times (Choi et al., 2019)."""
         reach = (self.schedule.echo - 1) * ECHO_STEPS
         drawn, kept = range(steps.start, steps.stop + reach), deque[tuple[Tensor, tuple]](maxlen=reach + 1)
-        loader = DataLoader(self, None, sampler=drawn, num_workers=loaders(), pin_memory=device.type == "cuda")
+        loader = DataLoader(
+            self,
+            batch_size=None,
+            sampler=drawn,
+            num_workers=loaders(),
+            pin_memory=device.type == "cuda",
+            multiprocessing_context="fork" if loaders() else None,  # so that they share the decoded images
+        )
         for pixels, rows, counts in loader:
             kept.appendleft((pixels.to(device, non_blocking=True), rows.to(device, non_blocking=True).split(counts)))
             if len(kept) > reach:

@@ -47,7 +47,7 @@ def serve(
             from skyaid.gateway.access import sign_in_link
             from skyaid.station import supervisor
 
-        def announce(running: "ServerSettings") -> None:
+        def announce(running: ServerSettings) -> None:
             assert running.token is not None
             token = "as it was set" if settings.token else running.token.get_secret_value()
             lines = [
@@ -100,7 +100,7 @@ def doctor(
     raise typer.Exit(BAD_INPUT if failed else 0)
 
 
-def server_settings(flags: dict[str, Any]) -> "ServerSettings":
+def server_settings(flags: dict[str, Any]) -> ServerSettings:
     from skyaid.settings import load_server_settings
 
     return load_server_settings(flags.pop("config"), **flags | {"stream_hosts": flags.get("stream_hosts") or None})

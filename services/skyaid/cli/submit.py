@@ -86,7 +86,7 @@ def submit(
     raise typer.Exit(exit_status(result))
 
 
-def _fetch(client: "Client", job_id: str, result: "Result", folder: "JobFolder", overwrite: bool) -> None:
+def _fetch(client: Client, job_id: str, result: Result, folder: JobFolder, overwrite: bool) -> None:
     from skyaid.results.folder import PUBLISHED
 
     try:

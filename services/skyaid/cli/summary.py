@@ -11,11 +11,11 @@ if TYPE_CHECKING:
 MAX_GAPS_SHOWN = 5
 
 
-def exit_status(result: "Result") -> int:
+def exit_status(result: Result) -> int:
     return {"complete": COMPLETE, "partial": PARTIAL, "failed": BAD_INPUT}[result.status]
 
 
-def summarise(result: "Result", took_s: float, places: list[str], unwritten: str | None = None) -> None:
+def summarise(result: Result, took_s: float, places: list[str], unwritten: str | None = None) -> None:
     """Causes go to standard error, one to a line."""
     from skyaid.results import wording
 

@@ -2,20 +2,17 @@
 
 import logging
 from collections.abc import Callable
-from typing import TypeVar
 
 from skyaid.errors import InputError, OutageError
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 
 class DamagedTerrainError(InputError):
     """A part of the terrain model that cannot be read."""
 
 
-def or_cause(work: Callable[[], T]) -> T | str:
+def or_cause[T](work: Callable[[], T]) -> T | str:
     """Its result, or why there is none. An outage says nothing about the files, so it is raised."""
     try:
         return work()

@@ -42,7 +42,7 @@ class Fix:
     position_sigma_m: float = GNSS_SIGMA_M
     turn_sigma_deg: float = 0.0  # how far the camera turns within the doubt about this record's time
 
-    def filled_from(self, other: "Fix") -> "Fix":
+    def filled_from(self, other: Fix) -> Fix:
         """With whatever only another record of the same moment knows."""
         lacking = {
             field.name: getattr(other, field.name) for field in fields(self) if getattr(self, field.name) is None

@@ -43,7 +43,7 @@ class Position:
 
 @dataclass(frozen=True)
 class Ground:
-    terrain: "Terrain | None" = None
+    terrain: Terrain | None = None
     takeoff_elevation_m: float | None = None  # in the terrain model's datum
 
 
@@ -139,7 +139,7 @@ def _on_terrain(origins: np.ndarray, rays: np.ndarray, fix: Fix, ground: Ground)
     return None, "the line of sight leaves the terrain model; "
 
 
-def _camera_height(fix: Fix, ground: Ground, terrain: "Terrain", nearby: "Patch") -> tuple[float, float, str] | None:
+def _camera_height(fix: Fix, ground: Ground, terrain: Terrain, nearby: Patch) -> tuple[float, float, str] | None:
     """In the terrain model's datum, with its standard deviation and its origin.
 
     An aircraft's absolute altitude is barometric or ellipsoidal, and tens of metres off a map's heights. So the
@@ -165,7 +165,7 @@ def _camera_height(fix: Fix, ground: Ground, terrain: "Terrain", nearby: "Patch"
     return typical_m + above_m, math.hypot(2 * BAROMETER_SIGMA_M, 1.3 * spread_m), note
 
 
-def _march(origins: np.ndarray, rays: np.ndarray, heights_m: np.ndarray, patch: "Patch", reach_m: float) -> np.ndarray:
+def _march(origins: np.ndarray, rays: np.ndarray, heights_m: np.ndarray, patch: Patch, reach_m: float) -> np.ndarray:
     """[DRAWS + 1, 2] metres east and north; NaN for a ray that meets nothing known."""
     descent = np.maximum(-rays[:, 2], 1e-3)
     bounds = (np.nanmax(patch.heights_m) + 0.1, np.nanmin(patch.heights_m) - 0.1)

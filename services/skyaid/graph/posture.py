@@ -22,11 +22,11 @@ class Stature:
     fallen: bool = False
 
     @classmethod
-    def of(cls, t_s: float, xyxy: np.ndarray) -> "Stature":
+    def of(cls, t_s: float, xyxy: np.ndarray) -> Stature:
         width, height = sides(xyxy).tolist()
         return cls(t_s, width, height, float(xyxy[3]))
 
-    def after(self, t_s: float, xyxy: np.ndarray) -> "Stature":
+    def after(self, t_s: float, xyxy: np.ndarray) -> Stature:
         now = Stature.of(t_s, xyxy)
         # A camera that draws back narrows the box too, and something in front raises its foot.
         in_place = now.width >= 0.8 * self.width and abs(now.bottom - self.bottom) <= 0.15 * self.height

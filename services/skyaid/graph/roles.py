@@ -31,7 +31,7 @@ class History:
     best_score: float
     is_down: bool = False
 
-    def after(self, t_s: float, score: float, clarity: float, down: float) -> "History":
+    def after(self, t_s: float, score: float, clarity: float, down: float) -> History:
         weight = 1 - math.exp(-(t_s - self.last_s) / SETTLES_S)
         down = self.down + weight * (down - self.down)
         is_down = down > (GETS_UP if self.is_down else GOES_DOWN)

@@ -85,7 +85,7 @@ class _Relay:
         self.url = parts._replace(scheme="rtsp", netloc=f"{login}127.0.0.1:{self._listener.getsockname()[1]}").geturl()
         self.playing = self.redirected = False
 
-    def __enter__(self) -> "_Relay":
+    def __enter__(self) -> _Relay:
         threading.Thread(target=self._carry, daemon=True).start()
         return self
 

@@ -143,7 +143,7 @@ def _has_second_page(image: TiffImagePlugin.TiffImageFile) -> bool:
             image.seek(page := page + 1)
         except EOFError:
             return False
-        except (OSError, SyntaxError, ValueError, TypeError):  # a page that cannot be read; its tags may have been
+        except OSError, SyntaxError, ValueError, TypeError:  # a page that cannot be read; its tags may have been
             return not image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & THUMBNAIL_OR_MASK
         if not image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & THUMBNAIL_OR_MASK:
             return True

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -23,11 +23,9 @@ from skyaid.models.manifest import (
 STARTER = Path(__file__).parent / "starter"
 MANIFEST_FILE, WEIGHTS_FILE = "manifest.json", "model.onnx"
 
-M = TypeVar("M", bound=Common)
-
 
 @dataclass(frozen=True)
-class Model(Generic[M]):
+class Model[M: Common]:
     manifest: M
     folder: Path
 

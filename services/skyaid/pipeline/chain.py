@@ -69,7 +69,7 @@ class StreamState:
         """What is still open when the stream ends."""
         return Finished(list(self.sightings.values()), self.awareness.finished() if self.awareness else [])
 
-    def for_next_source(self) -> "StreamState":
+    def for_next_source(self) -> StreamState:
         """Nothing carries over but the count of tracks, so that an id names one sighting in the whole job."""
         return StreamState(TrackingState(Tracks(next_id=self.tracking.tracks.next_id)))
 
@@ -77,7 +77,7 @@ class StreamState:
         return _STATE.dump_json(self)
 
     @staticmethod
-    def restore(saved: bytes) -> "StreamState":
+    def restore(saved: bytes) -> StreamState:
         return _STATE.validate_json(saved)
 
 

@@ -18,7 +18,7 @@ class PoseCrops:
     xyxy: Array
     pixels: Array  # uint8 RGB [N, S, S, 3]
 
-    def __getitem__(self, keep: np.ndarray) -> "PoseCrops":
+    def __getitem__(self, keep: np.ndarray) -> PoseCrops:
         return PoseCrops(self.rows[keep], self.xyxy[keep], self.pixels[keep])
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, replace
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -16,8 +16,6 @@ from skyaid.pipeline.stages import Stages
 from skyaid.results.embeddings import packed
 from skyaid.types import Event, Gap, Mode, Person
 from skyaid.verification.sightings import Sighting
-
-Span = TypeVar("Span", Gap, Event)
 
 
 class SourceRecord(BaseModel):
@@ -162,7 +160,7 @@ def frame_record(result: FrameResult) -> dict[str, Any]:
         "awareness": asdict(result.awareness) if result.awareness else None,
         "awareness_reason": result.awareness_reason,
         "cues": asdict(result.cues) if result.cues else None,
-        "drone": next(map(_box_record, result.drones.xyxy, result.drones.score.tolist()), None),
+        "drone": next(map(_box_record, result.drones.xyxy, result.drones.score.tolist(), strict=True), None),
     }
 
 
@@ -170,7 +168,7 @@ def rounded_s(t_s: float) -> float:
     return round(t_s, 6)
 
 
-def rounded(span: Span) -> Span:
+def rounded[Span: (Gap, Event)](span: Span) -> Span:
     return replace(span, start_s=rounded_s(span.start_s), end_s=rounded_s(span.end_s))
 
 

@@ -40,7 +40,7 @@ class Services:
         self._models = models
         self._methods: dict[tuple[StageName, str], DeploymentHandle] = {}
 
-    def start(self, stage: StageName, method: str, *arguments: Any) -> "Call":
+    def start(self, stage: StageName, method: str, *arguments: Any) -> Call:
         if (stage, method) not in self._methods:
             self._methods[stage, method] = self._handles[stage].options(method_name=method)
         send = partial(self._methods[stage, method].remote, *arguments)

@@ -25,7 +25,7 @@ DISK_FULL = "the server's disk is full. Delete some jobs, or free space on it."
 REFUSED_WRITE = ("PreconditionFailed", "412", "ConditionalRequestConflict")
 
 
-def open_storage(url: str) -> "Storage":
+def open_storage(url: str) -> Storage:
     try:
         filesystem, root = fsspec.url_to_fs(url, use_listings_cache=False)
     except (ImportError, ValueError) as error:

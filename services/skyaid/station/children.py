@@ -46,7 +46,7 @@ class Child:
             os.killpg(self.pid, signal.SIGKILL)
         self._process.wait()
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def _start(self) -> subprocess.Popen[bytes]:
         process = subprocess.Popen(
             self._command,
             stdin=subprocess.PIPE,
@@ -61,7 +61,7 @@ class Child:
         return process
 
 
-def short_folder() -> "tempfile.TemporaryDirectory[str]":
+def short_folder() -> tempfile.TemporaryDirectory[str]:
     """For Ray's sockets, whose paths end at 107 bytes."""
     return tempfile.TemporaryDirectory(prefix="sky", dir="/tmp", ignore_cleanup_errors=True)
 

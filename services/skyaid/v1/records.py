@@ -1,6 +1,6 @@
 """Between the messages and the records of the job folder, which have the same fields."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf.json_format import ParseDict
 from google.protobuf.message import Message
@@ -10,11 +10,10 @@ from skyaid.errors import InputError, first_fault
 from skyaid.settings import Options
 from skyaid.v1 import types_pb2
 
-M = TypeVar("M", bound=Message)
 MODES = {types_pb2.MODE_SEARCH: "search", types_pb2.MODE_ASSIST: "assist"}
 
 
-def message_of(kind: type[M], record: dict[str, Any]) -> M:
+def message_of[M: Message](kind: type[M], record: dict[str, Any]) -> M:
     return ParseDict(record, kind(), ignore_unknown_fields=True)
 
 

@@ -43,7 +43,7 @@ class Sighting:
         wait_s = min(max(self.verified_s - self.first_s, MIN_WAIT_S), MAX_WAIT_S)
         return t_s - self.verified_s >= wait_s or detector_score >= self.clearest + CLEARER_BY
 
-    def extended(self, t_s: float, score: float) -> "Sighting":
+    def extended(self, t_s: float, score: float) -> Sighting:
         """Support moves towards each box's score by the time that it covers, and never falls.
 
         So a rock that scores 0.3 for a minute stays below a person seen clearly once, a faint box takes nothing away,

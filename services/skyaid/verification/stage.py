@@ -32,4 +32,4 @@ class VerificationStage:
 
     def _verify(self, crops: list[Crop]) -> list[Opinion]:
         outputs = self._runner(np.array([verifier_input(crop, self._crop_px) for crop in crops]))
-        return [*map(Opinion, outputs["logit"][:, 0].tolist(), outputs["embedding"])]
+        return [*map(Opinion, outputs["logit"][:, 0].tolist(), outputs["embedding"], strict=True)]

@@ -27,7 +27,7 @@ def basis_of(recordings: Sequence[Recording]) -> str:
     return f"rated videos of {len({one.participant for one in recordings})} participants"
 
 
-def folds_of(recordings: Sequence[Recording], count: int, seed: int) -> "Folds":
+def folds_of(recordings: Sequence[Recording], count: int, seed: int) -> Folds:
     participants = np.random.default_rng(seed).permutation(sorted({one.participant for one in recordings})).tolist()
     if len(participants) < MIN_PARTICIPANTS:
         raise InputError(f"only {len(participants)} participants have rated frames. Rate {MIN_PARTICIPANTS} at least.")

@@ -32,7 +32,7 @@ def from_yolo(text: str, size_wh: tuple[int, int]) -> Labels | None:
 
 def lsp_joints(file: BinaryIO) -> np.ndarray:
     """[images, 14, 3]: x, y, and whether the joint is visible."""
-    return loadmat(file)["joints"].transpose(2, 0, 1)  # type: ignore[arg-type]
+    return loadmat(file)["joints"].transpose(2, 0, 1)
 
 
 def from_lsp(joints: np.ndarray, size_wh: tuple[int, int]) -> Labels | None:

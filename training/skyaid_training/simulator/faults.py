@@ -51,8 +51,8 @@ def measure_faults(stages: Stages, samples: list[Sample]) -> Faults:
         takes = [_take(stages, rgb, rng) for _ in range(TAKES)]
         for xyxy, truth in zip(sample.xyxy[whole], sample.keypoints[whole], strict=True):
             box, pose = np.full((TAKES, 4), np.nan), np.full((TAKES, JOINTS, 3), np.nan)
-            for take, found in enumerate(takes):
-                best = max(found, key=lambda one: iou(one[0], xyxy), default=None)
+            for take, people in enumerate(takes):
+                best = max(people, key=lambda one: iou(one[0], xyxy), default=None)
                 if best is not None and iou(best[0], xyxy) >= 0.5:
                     box[take], pose[take] = (best[0] - xyxy) / sizes(xyxy), best[1]
                     depths = stages.assist.depth(rgb, (rgb.shape[1], rgb.shape[0]), np.array([best[0], xyxy]))

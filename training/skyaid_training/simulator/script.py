@@ -60,9 +60,8 @@ class Bystander:
 
     def enter(self, level: int) -> None:
         self.level = level
-        self.idle = self.rng.choice(
-            ["stand", "phone", "gesture"], p=[0.5, 0.35, 0.15] if level == 0 else [0.75, 0, 0.25]
-        )
+        shares = [0.5, 0.35, 0.15] if level == 0 else [0.75, 0, 0.25]
+        self.idle = str(self.rng.choice(["stand", "phone", "gesture"], p=shares))
         self.stray = self.rng.choice([-1, 1]) * self.rng.uniform(1.2, np.pi)
 
     def act(self, focus_xy: np.ndarray, stand_xy: np.ndarray, working: str) -> tuple[np.ndarray, bool]:
@@ -98,7 +97,7 @@ class Bystander:
 
 def play(rng: Generator) -> Drill:
     """The patient lies at the origin."""
-    *delays_s, lapse_hz, doubt_hz = TEMPERAMENTS[rng.choice(list(TEMPERAMENTS))] * rng.lognormal(0, 0.25, 5)
+    *delays_s, lapse_hz, doubt_hz = TEMPERAMENTS[str(rng.choice(list(TEMPERAMENTS)))] * rng.lognormal(0, 0.25, 5)
     facing, landing_xy = rng.uniform(0, 2 * np.pi), _around(rng, 2.5, 6)
     chest_xy = -0.35 * np.array([np.cos(facing), np.sin(facing)])
     side_xy = chest_xy + rng.choice([-0.65, 0.65]) * np.array([-np.sin(facing), np.cos(facing)])
@@ -135,7 +134,7 @@ def play(rng: Generator) -> Drill:
     instructor = _still(instructor_xy, np.arctan2(-instructor_xy[1], -instructor_xy[0]), "stand", count, rng)
     return Drill(
         joints_m(moves[:, :2], moves[:, 2], moves[:, 3], moves[:, 5:], moves[:, 4], rng.normal(1.7, 0.09)),
-        _still(np.zeros(2), facing, rng.choice(["lie", "lie", "lie_knees_up"]), count, rng),
+        _still(np.zeros(2), facing, str(rng.choice(["lie", "lie", "lie_knees_up"])), count, rng),
         instructor if rng.random() < 0.3 else None,
         drone_m,
         np.array(levels)[:, None] > np.arange(3),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import anyio
 from pydantic import BaseModel, ValidationError
@@ -17,8 +17,6 @@ PIECE_BYTES = 2**20
 MAX_TEXT_BYTES = 8192
 MAX_JSON_BYTES = 2**20
 SILENCE_S = 120.0
-
-Body = TypeVar("Body", bound=BaseModel)
 
 
 async def pour(request: Request, into: Callable[[bytes], Any], limit: int) -> None:
@@ -43,7 +41,7 @@ async def pour(request: Request, into: Callable[[bytes], Any], limit: int) -> No
             return
 
 
-async def read_json(request: Request, kind: type[Body]) -> Body:
+async def read_json[Body: BaseModel](request: Request, kind: type[Body]) -> Body:
     await pour(request, (body := bytearray()).extend, MAX_JSON_BYTES)
     try:
         return kind.model_validate_json(body)

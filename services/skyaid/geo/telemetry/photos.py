@@ -78,5 +78,5 @@ def _degrees(exif: dict[str, Any], key: str, plus: str, minus: str) -> float | N
 def _finite(value: Any) -> float | None:
     try:
         return float(value) if math.isfinite(float(value)) and abs(float(value)) < 1e6 else None
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None

@@ -59,7 +59,7 @@ def import_model(
         sha256 = write_weights(graph, folder)
         if cuda:
             write_program(wrapped.module, example, names, wrapped.axes, folder, sha256)
-    except (SkyaidError, ImportError):
+    except SkyaidError, ImportError:
         raise
     except Exception as error:  # the hub, the checkpoint and the exporter each fail in ways of their own
         cause = " ".join(str(error).split())[:400]
