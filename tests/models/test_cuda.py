@@ -50,7 +50,7 @@ def test_it_verifies_alike(models, half):
         for runner in (CudaRunner(models.verifier.folder, "cpu", half), cpu_runner(models.verifier))
     )
     assert [one.logit > 0 for one in cuda] == [True, True, True, False]
-    assert [one.logit for one in cuda] == pytest.approx([one.logit for one in cpu], abs=0.6)
+    assert [one.logit for one in cuda] == pytest.approx([one.logit for one in cpu], abs=1.2)  # INT8 alone: sd 0.4
     assert min(a.embedding @ b.embedding for a, b in zip(cuda, cpu, strict=True)) > 0.9
 
 
