@@ -15,6 +15,7 @@ from skyaid.media.sources import Source
 from skyaid.models.folders import Model, read_model
 from skyaid.models.importing.writing import whole_or_nothing, write_manifest
 from skyaid_training.awareness import commands
+from skyaid_training.awareness.export import export_simulated
 from skyaid_training.data.prepare import prepare as prepare_set
 from skyaid_training.data.prepare import public_sets
 from skyaid_training.detector import psych_er as survey
@@ -87,8 +88,6 @@ def export(
     recipe = recipe_of(run)
     with whole_or_nothing(out / ("detector" if recipe.role == "yolo" else recipe.role), overwrite) as folder:
         if isinstance(recipe, AwarenessRecipe):
-            from skyaid_training.awareness.export import export_simulated
-
             with whole_or_nothing(out / "graph", overwrite) as graph_folder:
                 print(json.dumps(export_simulated(recipe, run, graph_folder, folder).manifest.accuracy, indent=2))
             return

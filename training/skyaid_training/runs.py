@@ -7,6 +7,7 @@ import cv2
 import torch
 
 from skyaid.errors import OutputError
+from skyaid_training.awareness.train import train_awareness
 from skyaid_training.detector.train import train_detector
 from skyaid_training.fit import CHECKPOINT
 from skyaid_training.pose.train import train_pose
@@ -54,8 +55,6 @@ def _train_here(recipe: Recipe, data: Path, run: Path) -> None:
     elif isinstance(recipe, VerifierRecipe):
         train_verifier(recipe, data, run)
     elif isinstance(recipe, AwarenessRecipe):
-        from skyaid_training.awareness.train import train_awareness  # PyG takes seconds to import
-
         train_awareness(recipe, run)
     else:
         from skyaid_training.yolo import train_yolo  # Ultralytics is an extra

@@ -1,4 +1,4 @@
-"""The commands for awareness. PyG takes seconds to import, so each imports what it needs when it runs."""
+"""The commands for awareness."""
 
 import logging
 from pathlib import Path
@@ -6,8 +6,24 @@ from typing import Annotated
 
 import typer
 
-from skyaid.errors import SettingsError
+from skyaid.cli.terminal import printable
+from skyaid.errors import OutputError, SettingsError
+from skyaid.models.folders import read_models
+from skyaid.models.manifest import SIMULATION
+from skyaid.pipeline.stages import build_stages
+from skyaid.settings import Options
+from skyaid.types import Mode
+from skyaid_training.awareness import rated
+from skyaid_training.awareness.drills import simulate
+from skyaid_training.awareness.experiments import Experiments
+from skyaid_training.awareness.export import REPORT
+from skyaid_training.awareness.rated import train_on_ratings
+from skyaid_training.awareness.videos import rated_recordings
+from skyaid_training.data.sets import read_set
+from skyaid_training.ratings.consensus import agreement
+from skyaid_training.ratings.files import read_ratings
 from skyaid_training.recipe import AwarenessRecipe, read_recipe
+from skyaid_training.simulator import drawing, faults
 
 app = typer.Typer()
 Files = Annotated[list[Path], typer.Argument(metavar="RATINGS...", help="CSV files, or exports of ELAN or BORIS.")]
@@ -23,10 +39,6 @@ STUDIES = ("networks", "features", "graph", "shuffled", "events")
 @app.command()
 def ratings(files: Files, participant_per_video: PerVideo = False) -> None:
     """Print ratings as they are read, and the raters' agreement."""
-    from skyaid.cli.terminal import printable
-    from skyaid_training.ratings.consensus import agreement
-    from skyaid_training.ratings.files import read_ratings
-
     spans = read_ratings(files, participant_per_video)
     for one in sorted(spans, key=lambda span: (span.video, span.rater, span.start, span.kind)):
         when = f"{one.start:.10g} to {one.end:.10g} {'s' if one.clock == 't_s' else 'in frames'}"
@@ -47,12 +59,6 @@ def awareness(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the models that are there.")] = False,
 ) -> None:
     """Train the graph and awareness models on rated videos, and cross-validate them by participant."""
-    from skyaid_training.awareness.export import REPORT
-    from skyaid_training.awareness.rated import train_on_ratings
-    from skyaid_training.awareness.videos import rated_recordings
-    from skyaid_training.ratings.consensus import agreement
-    from skyaid_training.ratings.files import read_ratings
-
     plan, spans = _recipe(recipe), read_ratings(files, participant_per_video)
     about = ["", "## The raters' agreement", "", *agreement(spans)]
     train_on_ratings(plan, rated_recordings(spans, videos or [], models, cache), folds, about, out, overwrite)
@@ -73,13 +79,6 @@ def experiments(
     participant_per_video: PerVideo = False,
 ) -> None:
     """Run the awareness paper's experiments, and print their tables."""
-    from skyaid.models.manifest import SIMULATION
-    from skyaid_training.awareness import rated
-    from skyaid_training.awareness.drills import simulate
-    from skyaid_training.awareness.experiments import Experiments
-    from skyaid_training.awareness.videos import rated_recordings
-    from skyaid_training.ratings.files import read_ratings
-
     if unknown := {*(studies or ())} - {*STUDIES}:
         raise SettingsError(f"{unknown.pop()}: no such study. There are {', '.join(STUDIES)}.")
     plan = _recipe(recipe or ("rated" if files else "experiments"))
@@ -95,9 +94,6 @@ def experiments(
 @app.command()
 def draw_drill(video: Path, seed: int = 0) -> None:
     """Draw one simulated drill as an MP4 file, with the labels that it teaches."""
-    from skyaid.errors import OutputError
-    from skyaid_training.simulator import drawing
-
     if video.exists() or not video.parent.is_dir():
         raise OutputError(f"{video}: give a new file in a folder that exists.")
     drawing.draw_drill(seed, video)
@@ -106,13 +102,6 @@ def draw_drill(video: Path, seed: int = 0) -> None:
 @app.command()
 def measure_faults(data_set: Path, models: Models = None) -> None:
     """Print the errors of a set's detector and pose model, as the simulator's faults.json holds them."""
-    from skyaid.models.folders import read_models
-    from skyaid.pipeline.stages import build_stages
-    from skyaid.settings import Options
-    from skyaid.types import Mode
-    from skyaid_training.data.sets import read_set
-    from skyaid_training.simulator import faults
-
     stages = build_stages(read_models(models), Options(mode=Mode.ASSIST))
     print(faults.measure_faults(stages, read_set(data_set, "tune")).model_dump_json(indent=1))
 

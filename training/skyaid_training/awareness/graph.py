@@ -10,7 +10,6 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch_geometric.nn import DenseGCNConv
 
 from skyaid.graph.nodes import NODE_FEATURES, NODES, POSITION, PRESENT
 from skyaid.pose.skeleton import JOINTS, MIRRORED
@@ -31,6 +30,20 @@ class PerNode(nn.Module):
         return torch.einsum("bnf,nfg->bng", x, self.weight) + self.bias
 
 
+class GraphConvolution(nn.Module):
+    """Kipf and Welling's propagation over a dense adjacency [N, 4, 4], to which it adds no self-loops."""
+
+    def __init__(self, size_in: int, size_out: int, bias: bool = True) -> None:
+        super().__init__()
+        self.lin = nn.Linear(size_in, size_out, bias=False)
+        nn.init.xavier_uniform_(self.lin.weight)
+        self.bias = nn.Parameter(torch.zeros(size_out)) if bias else 0.0
+
+    def forward(self, nodes: Tensor, adjacency: Tensor) -> Tensor:
+        scale = adjacency.sum(dim=2, keepdim=True).clamp(min=1).rsqrt()
+        return (scale * adjacency * scale.transpose(1, 2)) @ self.lin(nodes) + self.bias
+
+
 class GraphAutoencoder(nn.Module):
     """Nodes [N, 4, F] -> embedding [N, 4, EMBEDDING]."""
 
@@ -38,16 +51,16 @@ class GraphAutoencoder(nn.Module):
         super().__init__()
         sizes = ((NODE_FEATURES, HIDDEN), (HIDDEN, EMBEDDING))
         self.own = nn.ModuleList(PerNode(*size) for size in sizes)
-        self.neighbours = nn.ModuleList(DenseGCNConv(*size, bias=False) for size in sizes)
+        self.neighbours = nn.ModuleList(GraphConvolution(*size, bias=False) for size in sizes)
         self.decoder = nn.Sequential(PerNode(EMBEDDING, 32), nn.ReLU(), PerNode(32, NODE_FEATURES))
 
     def forward(self, nodes: Tensor) -> Tensor:
         present, position = nodes[..., PRESENT, None], nodes[..., POSITION]
         distance = (position[:, :, None] - position[:, None]).square().sum(dim=3).sqrt()
         adjacency = torch.exp(-distance) * present * present.transpose(1, 2) * (1 - torch.eye(len(NODES)))
-        hidden = torch.relu(self.own[0](nodes) + self.neighbours[0](nodes, adjacency, add_loop=False)) * present
+        hidden = torch.relu(self.own[0](nodes) + self.neighbours[0](nodes, adjacency)) * present
         # No ReLU here: at a width of eight, it leaves dead units that the embedding cannot spare.
-        return (self.own[1](hidden) + self.neighbours[1](hidden, adjacency, add_loop=False)) * present
+        return (self.own[1](hidden) + self.neighbours[1](hidden, adjacency)) * present
 
     def loss(self, nodes: Tensor) -> Tensor:
         weight = torch.cat([torch.full((6,), POSITION_WEIGHT), torch.tensor([1, 1, 0.1]).repeat(17)])
@@ -59,11 +72,11 @@ class PrintedAutoencoder(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.layers = nn.ModuleList([DenseGCNConv(NODE_FEATURES, HIDDEN), DenseGCNConv(HIDDEN, EMBEDDING)])
+        self.layers = nn.ModuleList([GraphConvolution(NODE_FEATURES, HIDDEN), GraphConvolution(HIDDEN, EMBEDDING)])
 
     def forward(self, nodes: Tensor) -> Tensor:
         for layer in self.layers:
-            nodes = torch.relu(layer(nodes, torch.ones(1, len(NODES), len(NODES)), add_loop=False))
+            nodes = torch.relu(layer(nodes, torch.ones(1, len(NODES), len(NODES))))
         return nodes
 
     def loss(self, nodes: Tensor) -> Tensor:
