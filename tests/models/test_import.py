@@ -127,7 +127,7 @@ def test_the_standard_set_serves_assist_and_leaves_search_to_the_bundled_detecto
             [photo], tmp_path / mode, Settings(mode=mode, models=str(standard[0].pose.folder.parent))
         ).result
         names[mode] = {role: model.name for role, model in result.models.items()}
-    assert names["search"] == {"detector": "starter-retinanet"}
+    assert names["search"] == {"detector": "starter-retinanet", "verifier": "starter-verifier"}
     assert names["assist"] == names["assist"] | {"detector": "yolo11n.pt", "drone_detector": "starter-retinanet"}
     assert (names["assist"]["pose"], names["assist"]["depth"]) == ("yolo11n-pose.pt", "depth-anything")
     people = frames_in(tmp_path / "assist")[0]["people"]

@@ -41,7 +41,7 @@ def fit(model: nn.Module, example: Example, loss: Loss, schedule: Schedule, exam
     rank, workers = (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
     model.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     average = AveragedModel(model, multi_avg_fn=_running_average, use_buffers=True)
-    optimiser = Optimiser(model, schedule)
+    optimiser = Optimiser(model, schedule, half)
     parts: dict[str, nn.Module | Optimiser] = {"model": model, "average": average, "optimiser": optimiser}
     done, steps = 0, schedule.total_steps(examples)
     if (run / CHECKPOINT).exists():
