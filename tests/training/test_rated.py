@@ -25,10 +25,10 @@ SPANS = ("0,3,1,1,1", "3,6,4,4,2", "6,9,5,5,5")  # waits, comes over, stays
 def drills(tmp_path_factory):
     folder, rows = tmp_path_factory.mktemp("drills"), []
     for number in range(4):
-        scenes.save(folder / f"{number}.mp4", scenes.first_aid(45, (480 + 32 * number, 288), 5), 5)
+        scenes.save(folder / f"{number}.mp4", scenes.first_aid(45, (480 + 64 * number, 288 + 32 * number), 5), 5)
         rows += [f"{number}.mp4,p{number},{rater},{span}\n" for rater in "ab" for span in SPANS]
     (folder / "ratings.csv").write_text(HEADER + "".join(rows))
-    (folder / "quick.toml").write_text('role = "awareness"\nname = "ours"\ngraph_epochs = 2\nepochs = 5')
+    (folder / "quick.toml").write_text('role = "awareness"\nname = "ours"\ngraph_epochs = 2\nepochs = 12')
     return folder
 
 
