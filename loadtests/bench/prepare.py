@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from PIL import Image
 
@@ -23,6 +24,7 @@ def some_photos(folder: Path, count: int) -> None:
 
 
 def yolo(folder: Path) -> None:
+    import torch
     from ultralytics import YOLO
 
     from loadtests.checkpoints import yolo_checkpoint
@@ -30,7 +32,9 @@ def yolo(folder: Path) -> None:
 
     folder.mkdir()
     weights = yolo_checkpoint(folder, "yolo11n", for_timing=True)
-    YOLO(weights).export(format="openvino", imgsz=(384, 640))
+    # Ultralytics still traces with TorchScript, which torch no longer has.
+    with patch("torch.jit.trace", lambda model, example, **_: torch.export.export(model, (example,)), create=True):
+        YOLO(weights).export(format="openvino", imgsz=(384, 640))
     import_set([str(weights)], folder / "reduced", frame_px=640)
     import_set([str(weights)], folder / "tiled")
 
