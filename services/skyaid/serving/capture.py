@@ -44,6 +44,7 @@ class Capture:
         self._epoch = cursor.epoch or (last and last.arrived - last.t_s)
         self._offset_s: float | None = None  # from the source's clock to the job's
         self._break = INTERRUPTED if self._number else ""
+        self._latest_break = (last.break_reason, last.after_break) if last else ("", 0)
         self._overflowed, self._skipped, self._queued_at = False, 0, 0.0
         self.trouble: str | None = None
 
@@ -123,7 +124,9 @@ class Capture:
         if time.time() - arrived > LATE_S and time.time() - self._queued_at < LATE_S:
             return
         self._break, self._queued_at = "", time.time()
+        if reason:
+            self._latest_break = reason, self._number
         rgb = Picture(self._job.name, self._index, t_s, frame, pixel_aspect).rgb()
         jpeg = cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), JPEG)[1].tobytes()
         with suppress(*OUTAGES):  # its number is then missing too
-            self._queues.add(Frame(self._number, self._index, t_s, arrived, jpeg, reason))
+            self._queues.add(Frame(self._number, self._index, t_s, arrived, jpeg, *self._latest_break))

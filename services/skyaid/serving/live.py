@@ -102,8 +102,10 @@ class LiveFeed:
         name, items, error = self._job.name, list[Observation | Gap | End](), None
         if dropped := frame.number - cursor.number - 1:
             self._meter.add("frames_dropped", self._job.kind, dropped)
-        if frame.break_before or (dropped and frame.t_s - cursor.t_s > self._job.options.interval_s + 1e-6):
-            items.append(Gap(name, cursor.t_s, frame.t_s, frame.break_before or DROPPED))
+        if frame.after_break > cursor.number:
+            items.append(Gap(name, cursor.t_s, frame.t_s, frame.break_reason))
+        elif dropped and frame.t_s - cursor.t_s > self._job.options.interval_s + 1e-6:
+            items.append(Gap(name, cursor.t_s, frame.t_s, DROPPED))
         try:
             items.append(call.result(self._check))
         except SkyaidError as raised:

@@ -21,7 +21,9 @@ class Frame:
     t_s: float
     arrived: float  # Unix seconds
     image: bytes
-    break_before: str = ""  # why there is no footage between the frame before and this one
+    # The latest break in the footage. Every later frame repeats it, since the first after it may be dropped.
+    break_reason: str = ""
+    after_break: int = 0  # the number of that first frame
 
 
 class Answer(BaseModel):
@@ -83,6 +85,5 @@ class LiveQueues:
 
 def _frame(fields: dict[bytes, bytes]) -> Frame:
     number, index, t_s, arrived = (fields[name] for name in (b"number", b"index", b"t_s", b"arrived"))
-    return Frame(
-        int(number), int(index), float(t_s), float(arrived), fields[b"image"], fields[b"break_before"].decode()
-    )
+    latest_break = fields.get(b"break_reason", b"").decode(), int(fields.get(b"after_break", 0))
+    return Frame(int(number), int(index), float(t_s), float(arrived), fields[b"image"], *latest_break)
