@@ -42,6 +42,7 @@ UPLOADS_AT_ONCE = 4
 class Found:
     box: list[float]
     score: float
+    likely: bool
 
 
 class Client:

@@ -142,7 +142,7 @@ def test_a_short_job_does_not_wait_behind_long_ones_and_deleting_leaves_nothing(
 
 
 def test_detection_on_one_image_matches_a_photos_job(station, photo, expected):
-    people = [{"box": one["box"], "score": one["score"]} for one in expected(photo)[1][0]["people"]]
+    people = [{key: one[key] for key in ("box", "score", "likely")} for one in expected(photo)[1][0]["people"]]
     assert people
     assert [vars(one) for one in station.client.detect(photo.read_bytes())] == people
     assert station.http.post("/v1/detect", files={"file": photo.read_bytes()}).json()["people"] == people
