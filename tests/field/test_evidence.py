@@ -65,11 +65,6 @@ def missed(request, data, search_stages):
     return np.mean(np.equal(single, 0)), np.mean(np.less_equal(over, threshold))
 
 
-def test_evidence_over_frames_misses_fewer(missed, record_property):
+def test_evidence_over_frames_halves_the_missed(missed, record_property):
     record_property("missed", np.round(missed, 3).tolist())
-    assert missed[1] < missed[0]
-
-
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="passing vegetation raises false sightings of its own")
-def test_evidence_over_frames_halves_the_missed(missed):
     assert missed[1] <= missed[0] / 2
