@@ -4,8 +4,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 CONTRACT := $(wildcard proto/skyaid/v1/*.proto)
 TOOLS := buf grpcurl mediamtx seaweedfs kubernetes-helm etcd kubernetes-server kubernetes-client docker-compose
+SERVED_TESTS := $(addprefix tests/,platform deploy stored console cli)
 
-.PHONY: demo serve test lint bench tools redis proto
+.PHONY: demo serve test test-served test-rest lint bench tools redis proto
 
 demo: .venv/installed
 	$(BIN)/python -m sample runs/demo
@@ -19,7 +20,14 @@ serve: .venv/installed-to-serve redis
 # Without Redis or the tools, the tests that need them are skipped, and say so.
 test: lint
 	-$(MAKE) --keep-going tools
-	$(BIN)/pytest $(ARGS)
+	$(if $(ARGS),$(BIN)/pytest $(ARGS),$(MAKE) --jobs 2 --keep-going --output-sync test-served test-rest)
+
+# The tests that start a platform run one at a time, beside all the others.
+test-served:
+	$(BIN)/pytest $(SERVED_TESTS)
+
+test-rest:
+	OMP_NUM_THREADS=1 $(BIN)/pytest $(addprefix --ignore=,$(SERVED_TESTS))
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check

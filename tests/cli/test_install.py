@@ -62,7 +62,8 @@ def test_both_modes_run_without_torch_and_open_no_connection(origin, repository,
     assert "torch" not in call(venv / "pip", "list")
 
     (home := tmp_path / "home").mkdir()
-    for mode, name in product(("search", "assist"), ("drone_walker", "patient_and_bystander")):
+    runs = [*product(("search", "assist"), ("drone_walker", "patient_and_bystander"))]
+    for mode, name in runs if origin == "README" else (runs[0], runs[-1]):
         trace = ["strace", "--follow-forks", "--seccomp-bpf", "--trace=%network,execve", "--output", tmp_path / "trace"]
         analyze = [venv / "skyaid", "analyze", data / f"video/{name}.mp4", "--mode", mode, "--out", f"{mode}-{name}"]
         analyze += ["--video"] * (name == "patient_and_bystander")

@@ -15,7 +15,8 @@ from skyaid.settings import Options
 def test_no_job_mixes_model_versions_and_retention_removes_only_ended_jobs(long_drill, photo, tmp_path):
     manifest = shutil.copytree(STARTER / "detector", newer := tmp_path / "newer") / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"name": "newer", "min_score": 0.5}))
-    clip = scenes.save(tmp_path / "clip.mp4", scenes.fly_over(30, (640, 360)), 10, LIVE)
+    afresh = analysed([long_drill], tmp_path / "a", mode="assist", models=str(newer))
+    clip = scenes.save(tmp_path / "clip.mp4", scenes.fly_over(30, (640, 360), step_px=1), 10, LIVE)
     with or_skip(), servers.mediamtx(tmp_path) as urls, publishing(clip, url := urls["rtsp"].format("drone")):
         with Station(tmp_path, "--stream-host", "127.0.0.1") as old:
             ended = old.client.wait(old.client.submit([photo]).id)
@@ -26,9 +27,6 @@ def test_no_job_mixes_model_versions_and_retention_removes_only_ended_jobs(long_
             until(lambda: old.client.job(stored.id).progress > 0)
 
         with Station(tmp_path, "--stream-host", "127.0.0.1", "--models", str(newer)) as new:
-            assert outcome(new.client, stored.id) == analysed(
-                [long_drill], tmp_path / "a", mode="assist", models=str(newer)
-            )
             result, _ = outcome(new.client, live.id)
             assert result["models"]["detector"]["name"] == "starter-retinanet"
             assert "changed its models" in result["coverage"]["gaps"][-1]["reason"]
@@ -36,6 +34,7 @@ def test_no_job_mixes_model_versions_and_retention_removes_only_ended_jobs(long_
             until(lambda: new.client.frames(sequel.id))
             assert new.client.result(sequel.id).models["detector"].name == "newer"
             assert new.client.result(ended.id).sightings[0].verdict == "confirmed"
+            assert outcome(new.client, stored.id) == afresh
 
         with Station(
             tmp_path, "--stream-host", "127.0.0.1", "--models", str(newer), SKYAID_RETENTION_DAYS="1e-5"
