@@ -35,8 +35,9 @@ def test_exif_orientation_gives_upright_pixels(tmp_path, suffix, orientation, st
 @pytest.mark.parametrize(("mode", "suffix"), [("RGBA", "png"), ("CMYK", "tif"), ("P", "png"), ("RGB", "bmp")])
 def test_colour_modes_give_the_plain_picture(tmp_path, mode, suffix):
     image = Image.fromarray(RGB)
-    (image.quantize() if mode == "P" else image.convert(mode)).save(path := tmp_path / f"photo.{suffix}")
-    assert difference(read(path), RGB) < (10 if mode == "P" else 1)  # a palette has only 256 colours
+    (saved := image.quantize() if mode == "P" else image.convert(mode)).save(path := tmp_path / f"photo.{suffix}")
+    shown = np.reshape(saved.getpalette(), (-1, 3))[np.asarray(saved)] if mode == "P" else RGB
+    assert difference(read(path), shown) < 1
 
 
 @pytest.mark.parametrize(
