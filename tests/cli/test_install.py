@@ -62,8 +62,7 @@ def test_both_modes_run_without_torch_and_open_no_connection(origin, repository,
     assert "torch" not in call(venv / "pip", "list")
 
     (home := tmp_path / "home").mkdir()
-    runs = [*product(("search", "assist"), ("drone_walker", "patient_and_bystander"))]
-    for mode, name in runs if origin == "README" else (runs[0], runs[-1]):
+    for mode, name in product(("search", "assist"), ("drone_walker", "patient_and_bystander")):
         trace = ["strace", "--follow-forks", "--seccomp-bpf", "--trace=%network,execve", "--output", tmp_path / "trace"]
         analyze = [venv / "skyaid", "analyze", data / f"video/{name}.mp4", "--mode", mode, "--out", f"{mode}-{name}"]
         analyze += ["--video"] * (name == "patient_and_bystander")
