@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 CONTRACT := $(wildcard proto/skyaid/v1/*.proto)
 TOOLS := buf grpcurl mediamtx seaweedfs kubernetes-helm etcd kubernetes-server kubernetes-client docker-compose
-SERVED_TESTS := $(addprefix tests/,platform deploy stored console cli)
+SERVED_TESTS := $(addprefix tests/,platform stored)
 
 .PHONY: demo serve test test-served test-rest lint bench tools redis proto
 
@@ -22,7 +22,7 @@ test: lint
 	-$(MAKE) --keep-going tools
 	$(if $(ARGS),$(BIN)/pytest $(ARGS),$(MAKE) --jobs 2 --keep-going --output-sync test-served test-rest)
 
-# The tests that start a platform run one at a time, beside all the others.
+# The two groups take about as long as each other.
 test-served:
 	$(BIN)/pytest $(SERVED_TESTS)
 

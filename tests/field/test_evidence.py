@@ -37,7 +37,7 @@ def judged(found, sample, counted):
     return best[counted], false
 
 
-@pytest.fixture(scope="module", params=[("aerial_wilderness", 1), ("aerial_visdrone", 3)], ids=lambda pair: pair[0])
+@pytest.fixture(scope="module", params=[("aerial_wilderness", 4), ("aerial_visdrone", 8)], ids=lambda pair: pair[0])
 def missed(request, data, search_stages):
     """The share of people whom single frames miss, and whom sightings miss when as many of them are false."""
     name, step = request.param

@@ -1,5 +1,7 @@
 """Checks on real footage that no model was trained or tuned on."""
 
+from threading import Event
+
 import motmetrics
 import numpy as np
 import pytest
@@ -67,10 +69,16 @@ def test_identities_on_pets09(data, tmp_path, record_property):
 
 @pytest.mark.parametrize("name", [pytest.param("pets09.avi", marks=CLUTTER), "fall_side.mp4", "fall_backward.mp4"])
 def test_awareness_is_null_without_both_a_patient_and_a_bystander(data, tmp_path, name):
-    analyze([data / "video" / name], tmp_path, Settings(mode="assist"))
-    frames = frames_in(tmp_path)
-    assert [frame["t_s"] for frame in frames if frame["awareness"] or not frame["awareness_reason"]] == []
-    assert result_in(tmp_path)["events"] == []
+    def check(out, **options):
+        analyze([data / "video" / name], out, Settings(mode="assist"), **options)
+        frames = frames_in(out)
+        assert [frame["t_s"] for frame in frames if frame["awareness"] or not frame["awareness_reason"]] == []
+        assert result_in(out)["events"] == []
+
+    if name == "pets09.avi":  # it takes minutes, so a fault in its first tenth is reported at once
+        stop = Event()
+        check(tmp_path / "start", stop=stop, progress=lambda _, done, total: done > total / 10 and stop.set())
+    check(tmp_path / "whole")
 
 
 def test_the_rider_on_the_water_is_the_first_of_a_few_likely_sightings(data, tmp_path, record_property):

@@ -111,8 +111,8 @@ def test_events_tell_progress_and_sightings(station, long_flight):
     assert told == {one["id"]: one for one in station.http.get(f"/v1/jobs/{job_id}/result").json()["sightings"]}
 
 
-def test_a_cancelled_job_keeps_what_it_found_and_lists_the_rest(station, long_drill):
-    job = station.client.submit([long_drill], Options(mode="assist", every_frame=True))
+def test_a_cancelled_job_keeps_what_it_found_and_lists_the_rest(station, heavy_drill):
+    job = station.client.submit([heavy_drill], Options(mode="assist", every_frame=True))
     until(lambda: station.client.job(job.id).progress > 0)
     so_far = station.client.frames(job.id)
     assert station.client.result(job.id).status == "partial"
@@ -127,8 +127,8 @@ def test_a_cancelled_job_keeps_what_it_found_and_lists_the_rest(station, long_dr
     assert "cancelled" in gap["reason"]
 
 
-def test_a_short_job_does_not_wait_behind_long_ones_and_deleting_leaves_nothing(station, long_drill, photo):
-    long = [station.client.submit([long_drill], Options(mode="assist", every_frame=True)) for _ in range(2)]
+def test_a_short_job_does_not_wait_behind_long_ones_and_deleting_leaves_nothing(station, heavy_drill, photo):
+    long = [station.client.submit([heavy_drill], Options(mode="assist", every_frame=True)) for _ in range(2)]
     until(lambda: station.client.job(long[0].id).progress > 0)
     assert station.client.wait(station.client.submit([photo]).id).status == "complete"
     for job in long:
