@@ -65,6 +65,7 @@ def missed(request, data, search_stages):
     return np.mean(np.equal(single, 0)), np.mean(np.less_equal(over, threshold))
 
 
+@pytest.mark.long
 def test_evidence_over_frames_halves_the_missed(missed, record_property):
     record_property("missed", np.round(missed, 3).tolist())
     assert missed[1] <= missed[0] / 2

@@ -52,6 +52,7 @@ def test_the_walker_is_one_sighting_in_the_top_three(data, tmp_path, record_prop
 
 
 @CLUTTER
+@pytest.mark.long
 def test_identities_on_pets09(data, tmp_path, record_property):
     analyze([data / "video/pets09.avi"], tmp_path, Settings(every_frame=True))
     truth, frames = np.loadtxt(data / "video/pets09.gt.txt", delimiter=","), frames_in(tmp_path)

@@ -77,6 +77,7 @@ def test_a_narrow_range_video_keeps_its_contrast(tmp_path, pix_fmt):
     assert difference(picture(tmp_path / "a.mkv")[..., 1], SCENE) < 2
 
 
+@pytest.mark.long
 def test_real_thermal_photos_give_the_same_people_whatever_spoils_them(data, tmp_path):
     faults, paths = ("none", "dead pixels", "campfire"), sorted((data / "aerial_thermal/images").iterdir())[::10]
     for number, path in enumerate(paths):

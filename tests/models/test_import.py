@@ -44,6 +44,7 @@ def standard(tmp_path_factory):
     return read_models(str(folder / "set")), sources
 
 
+@pytest.mark.long
 def test_detr_by_name_matches_transformers_and_drives_analyze(tmp_path):
     street = cv2.resize(np.asarray(Image.open(PHOTO)), (480, 640), interpolation=cv2.INTER_AREA)
     command("models", "import", DETR)

@@ -98,6 +98,7 @@ def test_a_sender_that_allows_drops_is_told_of_each(station, encoded):
         assert any(gap["start_s"] <= answer.index / 2 <= gap["end_s"] for gap in result["coverage"]["gaps"])
 
 
+@pytest.mark.long
 def test_the_stages_called_alone_give_the_chains_result(stages, drill):
     detection, tracking, verification, depth, pose, graph, awareness = stages
     tracks = evidence = roles = window = b""

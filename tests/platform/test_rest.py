@@ -163,6 +163,7 @@ def test_metrics_and_logs(station, first_aid):
     assert [(entry["job"], entry["message"]) for entry in entries] == [(job_id, "queued"), (job_id, "complete")]
 
 
+@pytest.mark.long
 def test_schemathesis_finds_no_server_error(station, tmp_path):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{station.url}/openapi.json", "--seed", "1"]
     command += ["-H", f"Authorization: Bearer {TOKEN}", "--checks", "not_a_server_error", "--max-examples", "20"]

@@ -58,6 +58,7 @@ def stored_copy(station, job_id):
 
 
 @pytest.mark.parametrize("way", ["form", "grpc"])
+@pytest.mark.long
 def test_two_gigabytes_add_little_to_any_process(station, huge, fly_over, expected, way, record_property):
     outcome(station.client, station.client.submit([fly_over]).id)
     with growth_mb(station) as grown, huge.open("rb") as file:

@@ -118,6 +118,7 @@ def shortened(name, folder, changes):
     return path
 
 
+@pytest.mark.long
 def test_the_papers_recipe_trains_evaluates_and_exports(sets, tmp_path):
     changes = {
         "epochs = 10": "steps = 2",

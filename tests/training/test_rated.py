@@ -32,6 +32,7 @@ def drills(tmp_path_factory):
     return folder
 
 
+@pytest.mark.long
 def test_videos_and_ratings_become_a_model_that_analyze_and_triton_serve(drills, first_aid, tmp_path):
     flags = "--videos", drills, "--cache", drills / ".cache", "--recipe", drills / "quick.toml"
     train("awareness", drills / "ratings.csv", "--out", out := tmp_path / "models", *flags)

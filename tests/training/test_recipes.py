@@ -188,6 +188,7 @@ def traced(folder, *arguments):
     return set(re.findall(r'(?:inet_addr\(|AF_INET6, )"([^"]+)"', (folder / "trace").read_text(errors="replace")))
 
 
+@pytest.mark.long
 def test_two_ray_workers_share_a_run_on_loopback(sets, tmp_path):
     arguments = "fit", recipe(tmp_path, "detector"), "--data", sets, "--run"
     addresses = traced(tmp_path, *arguments, tmp_path / "two", "--workers", "2")
