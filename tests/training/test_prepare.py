@@ -46,12 +46,13 @@ def test_someone_on_empty_ground_is_ignored_in_each_tile_that_shows_them(prepare
     assert [tile.xyxy[tile.ignore].tolist() for tile in tiles] == [[[90, 10, 100, 30]], [[0, 10, 20, 30]]]
 
 
-def test_a_damaged_photo_is_left_out_and_named(prepared, caplog):
+def test_a_damaged_photo_is_left_out_and_named(prepared, monkeypatch):
+    monkeypatch.setattr("skyaid_training.data.prepare.log.warning", (warned := []).append)
     tree, make = prepared
     Image.fromarray(texture(200, 100)).save(whole := tree / "images/a.jpg")
     (tree / "images/b.jpg").write_bytes(whole.read_bytes()[:-2000])
     assert [sample.path.name for sample in make("fit")] == ["a_0.jpg"]
-    assert "left out images/b.jpg" in caplog.text
+    assert [line.split(":")[0] for line in warned] == ["left out images/b.jpg"]
 
 
 def test_round_an_athlete_everything_is_ignored(prepared):
