@@ -40,7 +40,7 @@ def free_port() -> int:
     raise OSError("no port is free")
 
 
-def until[T](condition: Callable[[], T | None], timeout_s: float = 120, pause_s: float = 0.1) -> T:
+def until[T](condition: Callable[[], T | None], timeout_s: float = 300, pause_s: float = 0.1) -> T:
     deadline = time.monotonic() + timeout_s
     while True:
         with suppress(httpx.TransportError, OSError):

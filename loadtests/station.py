@@ -47,7 +47,7 @@ class Station:
             since = log.tell()
             self.process = subprocess.Popen(self._command, stdout=log, stderr=log, env=self._variables)
         try:
-            until(lambda: b"is ready." in self.log.read_bytes()[since:] or self.process.poll() is not None, 300)
+            until(lambda: b"is ready." in self.log.read_bytes()[since:] or self.process.poll() is not None)
         except BaseException:
             self.stop()
             raise

@@ -11,6 +11,9 @@ from skyaid.models.folders import read_models
 from skyaid.pipeline.stages import build_stages
 from skyaid.settings import Settings
 
+# Else each of a station's dozen processes compiles what it imports, and Ray gives up on a node that takes 30 s to start.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
