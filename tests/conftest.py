@@ -11,7 +11,7 @@ from skyaid.models.folders import read_models
 from skyaid.pipeline.stages import build_stages
 from skyaid.settings import Settings
 
-# Else each of a station's dozen processes compiles what it imports, and Ray gives up on a node that takes 30 s to start.
+# Else each process of a server compiles all that it imports, and Ray gives up on a node that takes 30 s to start.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)

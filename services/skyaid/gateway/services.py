@@ -1,13 +1,11 @@
 """The gateway's line to the Ray Serve application: calls to one stage, and whether all of it is ready."""
 
 import threading
-from collections import defaultdict
 
 import httpx
 
 from skyaid.errors import BusyError, OutageError, error_with_status
 from skyaid.gateway.desk import Desk
-from skyaid.settings import SERVICE_NAMES
 from skyaid.state.board import OUTAGES
 
 MAX_IMAGE_BYTES = 64 * 2**20
@@ -40,16 +38,13 @@ class ServiceLine:
         """What keeps the platform from being ready."""
         try:
             self._desk.storage.exists("jobs")
-            alive = defaultdict(set)
-            for release, service in self._desk.board.replicas():
-                alive[release].add(service)
+            absent = self._desk.board.missing_services()
         except OUTAGES as error:
             if self._desk.is_disk_full():
                 return ["disk space"]
             return ["storage" if isinstance(error, OutageError) else "redis"]
-        fullest = max(alive.values(), key=len, default=set())
-        if absent := [name for name in SERVICE_NAMES if name not in fullest]:
-            return [*absent]
+        if absent:
+            return absent
         try:
             self._http.get("/ready", timeout=5).raise_for_status()
         except httpx.HTTPError:

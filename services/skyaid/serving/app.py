@@ -3,8 +3,9 @@
 from typing import Any
 
 from ray import serve
-from ray.serve.config import AutoscalingConfig, AutoscalingContext, AutoscalingPolicy
+from ray.serve.config import AutoscalingConfig, AutoscalingPolicy
 
+from skyaid.serving.autoscaling import by_backlog
 from skyaid.serving.detection import DetectionReplica
 from skyaid.serving.replica import StageReplica
 from skyaid.serving.worker import Worker
@@ -32,13 +33,6 @@ def application(settings: ServerSettings) -> serve.Application:
         for name in STAGE_NAMES
     }
     return _deployment(Worker, "worker", settings.service("worker")).bind(settings, stages)
-
-
-def by_backlog(context: AutoscalingContext) -> tuple[float, dict[str, Any]]:
-    """Detection's requests are held to what it can take, so they say nothing of how much waits."""
-    backlog = max((context.aggregated_metrics or {}).get("backlog", {}).values(), default=0)
-    assert context.config is not None
-    return max(backlog, context.total_num_requests) / context.config.get_target_ongoing_requests(), {}
 
 
 def _deployment(replica: type, name: str, service: Service) -> Any:

@@ -1,6 +1,5 @@
 """Detection's replica. It is the only one that opens footage, so a file that crashes a decoder crashes nothing else."""
 
-import asyncio
 import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,7 @@ from skyaid.media.photo import decode_photo
 from skyaid.media.sources import Source
 from skyaid.pipeline.footage import Footage, probe
 from skyaid.pipeline.local import observed
+from skyaid.serving.autoscaling import autoscaling_stats
 from skyaid.serving.plan import Probed, probed, restored_timeline, saved_timeline
 from skyaid.serving.replica import StageReplica
 from skyaid.settings import Options, ServerSettings, StageName
@@ -60,7 +60,7 @@ class DetectionReplica(StageReplica):
         return await self._called(task.job, None, self._task, task)
 
     async def record_autoscaling_stats(self) -> dict[str, float]:
-        return {"backlog": await asyncio.to_thread(self._board.backlog)}
+        return await autoscaling_stats(self._board, self._board.backlog)
 
     def _probe(self, job_id: str, options: Options, one: Input) -> tuple[Probed, bytes | None]:
         footage = probe(source_of(self._storage, job_id, one), options.interval_s)

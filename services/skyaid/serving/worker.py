@@ -19,6 +19,7 @@ from starlette.responses import PlainTextResponse, Response
 from skyaid.errors import NotFoundError, SettingsError, SkyaidError, TokenError
 from skyaid.logs import log_as_json
 from skyaid.models.folders import read_models
+from skyaid.serving.autoscaling import autoscaling_stats
 from skyaid.serving.calls import Calls
 from skyaid.serving.loopback import keep_to_loopback
 from skyaid.serving.puller import Puller
@@ -78,7 +79,7 @@ class Worker:
 
     async def record_autoscaling_stats(self) -> dict[str, float]:
         """A worker's load is its jobs."""
-        return {"backlog": await asyncio.to_thread(lambda: sum(map(self._board.count, LANES)))}
+        return await autoscaling_stats(self._board, lambda: sum(map(self._board.count, LANES)))
 
     async def __del__(self) -> None:
         """Serve calls this before it stops the replica. Each job's lease is given up, so another takes it at once."""

@@ -1,6 +1,7 @@
 """The jobs at a glance, and which replicas are alive."""
 
 import time
+from collections import defaultdict
 from typing import Any
 
 import redis
@@ -8,7 +9,7 @@ from redis.backoff import ConstantBackoff
 from redis.retry import Retry
 
 from skyaid.errors import OutageError, SettingsError
-from skyaid.settings import ServerSettings
+from skyaid.settings import SERVICE_NAMES, ServerSettings
 from skyaid.state.jobs import OPEN, STATUSES, Lane, Status, Summary
 
 OUTAGES = (OutageError, redis.RedisError)
@@ -95,6 +96,14 @@ class Board:
         """The release and the service of each that has beaten lately."""
         alive = self._redis.zrangebyscore("skyaid:replicas", time.time() - within_s, "+inf")
         return [(release, service) for release, service, _ in (one.decode().split() for one in alive)]
+
+    def missing_services(self) -> list[str]:
+        """Those without a live replica, in the release that has the most services."""
+        alive = defaultdict[str, set[str]](set)
+        for release, service in self.replicas():
+            alive[release].add(service)
+        fullest = max(alive.values(), key=len, default=set())
+        return [name for name in SERVICE_NAMES if name not in fullest]
 
     def _unlisted(self, job_id: str) -> Any:
         change = self._redis.pipeline()
