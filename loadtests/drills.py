@@ -30,7 +30,13 @@ from skyaid.settings import SERVICE_NAMES, Options
 from skyaid.state.leases import LEASE_S
 from skyaid.types import Mode
 
-VICTIMS = (*(f":{name}" for name in SERVICE_NAMES), "part gateway", "part gateway", "redis-server", "redis-server")
+VICTIMS = (
+    *(f":{name}" for name in SERVICE_NAMES),
+    "component gateway",
+    "component gateway",
+    "redis-server",
+    "redis-server",
+)
 
 app = typer.Typer(help=__doc__, add_completion=False)
 
@@ -87,7 +93,7 @@ def kills(jobs: int = 200, kills: int = 30, pauses: int = 10, seed: int = 0) -> 
                 running += [(number % 2, pool.submit(run, number % 2)) for number in turn_jobs]
                 time.sleep(rng.uniform(0.3, 2))
                 if fault == "pause":
-                    victim = rng.choice((":worker", ":worker", ":worker", ":detection", "part gateway"))
+                    victim = rng.choice((":worker", ":worker", ":worker", ":detection", "component gateway"))
                     with paused([rng.choice(servers.until(partial(station.processes, victim)))]):
                         time.sleep(rng.uniform(1.2, 2.5) * LEASE_S)
                 elif (victim := rng.choice((*VICTIMS, "Triton", "Triton"))) == "Triton":

@@ -12,8 +12,8 @@ from pathlib import Path
 import httpx
 import s3fs
 
-from skyaid.station.children import Child
-from skyaid.station.redis_server import start_redis
+from skyaid.standalone.processes import ManagedProcess
+from skyaid.standalone.redis_server import start_redis
 
 TOOLS, TRITON = Path(sys.prefix) / "tools" / "bin", Path(sys.prefix) / "triton"
 # NVIDIA's wheel holds the Python backend alone. This stands where their ONNX Runtime backend would.
@@ -57,7 +57,7 @@ def is_open(port: int) -> bool:
 
 
 @contextmanager
-def running(child: Child, ready: Callable[[], object]) -> Iterator[Child]:
+def running(child: ManagedProcess, ready: Callable[[], object]) -> Iterator[ManagedProcess]:
     try:
         until(lambda: child.has_ended or ready())
         if child.has_ended:
@@ -68,7 +68,7 @@ def running(child: Child, ready: Callable[[], object]) -> Iterator[Child]:
 
 
 @contextmanager
-def redis(folder: Path) -> Iterator[tuple[Child, str]]:
+def redis(folder: Path) -> Iterator[tuple[ManagedProcess, str]]:
     program("redis-server")
     child, url = start_redis(folder, port := free_port())
     with running(child, lambda: is_open(port)):
@@ -76,7 +76,7 @@ def redis(folder: Path) -> Iterator[tuple[Child, str]]:
 
 
 @contextmanager
-def triton(repository: Path, scratch: Path) -> Iterator[tuple[Child, str]]:
+def triton(repository: Path, scratch: Path) -> Iterator[tuple[ManagedProcess, str]]:
     """And the address of its gRPC port."""
     packages = TRITON / "lib" / f"python{TRITON_PYTHON}" / "site-packages"
     if not (server := packages / "pytriton" / "tritonserver").is_dir():
@@ -91,7 +91,9 @@ def triton(repository: Path, scratch: Path) -> Iterator[tuple[Child, str]]:
     flags += ["--log-info=false", "--exit-timeout-secs=2", f"--backend-config=python,shm-default-byte-size={2**22}"]
     libraries = f"{TRITON / 'lib'}:{packages / 'nvidia_pytriton.libs'}"
     command = [str(server / "bin" / "tritonserver"), *flags]
-    child = Child("Triton", command, PATH=f"{TRITON / 'bin'}:/usr/bin:/bin", LD_LIBRARY_PATH=libraries, PYTHONPATH="")
+    child = ManagedProcess(
+        "Triton", command, PATH=f"{TRITON / 'bin'}:/usr/bin:/bin", LD_LIBRARY_PATH=libraries, PYTHONPATH=""
+    )
     with running(child, lambda: httpx.get(f"http://127.0.0.1:{http_port}/v2/health/ready", trust_env=False).is_success):
         yield child, f"127.0.0.1:{port}"
 
@@ -108,7 +110,7 @@ def s3(folder: Path) -> Iterator[dict[str, str]]:
     flags += ["-volume.preStopSeconds=0", "-master.peers=none"]
     keys = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test-secret"}
     endpoint = f"http://127.0.0.1:{ports['s3']}"
-    child = Child(
+    child = ManagedProcess(
         "SeaweedFS", [program("weed"), "-logtostderr=false", f"-logdir={folder}", "server", *flags], "", 1, **keys
     )
     with running(child, lambda: is_open(ports["s3"])):
@@ -135,7 +137,9 @@ def mediamtx(folder: Path) -> Iterator[dict[str, str]]:
     config |= {f"{name}Address": f"127.0.0.1:{port}" for name, port in (("rtsp", rtsp), ("rtmp", rtmp), ("srt", srt))}
     (path := folder / "mediamtx.yml").write_text(json.dumps(config))
     with ExitStack() as stack:
-        stack.enter_context(running(Child("mediamtx", [program("mediamtx"), str(path)]), lambda: is_open(rtmp)))
+        stack.enter_context(
+            running(ManagedProcess("mediamtx", [program("mediamtx"), str(path)]), lambda: is_open(rtmp))
+        )
         yield {
             "rtsp": f"rtsp://127.0.0.1:{rtsp}/{{}}",
             "rtmp": f"rtmp://127.0.0.1:{rtmp}/{{}}",

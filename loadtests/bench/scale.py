@@ -15,14 +15,14 @@ from loadtests.bench.timing import race
 from loadtests.station import METADATA, TOKEN
 from sample import scenes
 from sample.people import people, place
-from skyaid.gateway.desk import Desk
+from skyaid.gateway.job_service import JobService
 from skyaid.gateway.submission import Submission
 from skyaid.gateway.uploads import Uploads
 from skyaid.results.folder import JobFolder
 from skyaid.results.records import Decision
 from skyaid.results.review import Review, write_review
 from skyaid.settings import ServerSettings
-from skyaid.station.children import Child
+from skyaid.standalone.processes import ManagedProcess
 
 SKYAID = [sys.executable, "-m", "skyaid"]
 DOWN = 'drone-dji:RelativeAltitude="30" drone-dji:GimbalYawDegree="1" drone-dji:GimbalPitchDegree="-90"'
@@ -58,7 +58,7 @@ def decisions(scratch: Path) -> None:
         write_review(folder, Review(sightings=dict.fromkeys(range(count), Decision(verdict="rejected"))))
         command = [*SKYAID, "review", str(folder.path), "--port", str(port := servers.free_port())]
         with (
-            servers.running(Child("review", command, SKYAID_TOKEN=TOKEN), lambda: servers.is_open(port)),
+            servers.running(ManagedProcess("review", command, SKYAID_TOKEN=TOKEN), lambda: servers.is_open(port)),
             httpx.Client(base_url=f"http://127.0.0.1:{port}/v1", headers=METADATA, trust_env=False) as http,
         ):
             job_id, took_ms = http.get("/jobs").json()["jobs"][0]["id"], []
@@ -75,9 +75,9 @@ def decisions(scratch: Path) -> None:
 
 def namesakes(scratch: Path) -> None:
     with servers.redis(scratch / "redis") as (_, url):
-        desk = Desk(ServerSettings.model_validate({"storage": str(scratch / "data"), "redis_url": url}))
+        job_service = JobService(ServerSettings.model_validate({"storage": str(scratch / "data"), "redis_url": url}))
         for count in (1000, 10_000):
-            started, submission = time.perf_counter(), Submission(desk, Uploads(desk.storage, 1), None)
+            started, submission = time.perf_counter(), Submission(job_service, Uploads(job_service.storage, 1), None)
             for _ in range(count):
                 submission.begin_file("DJI_0001.JPG", "footage")
                 submission.write(os.urandom(8))

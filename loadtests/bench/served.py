@@ -13,9 +13,9 @@ import psutil
 from loadtests import servers
 from loadtests.bench.timing import Run, race, timed
 from loadtests.station import METADATA, Station
+from skyaid.messages import options_message
 from skyaid.settings import Options
 from skyaid.v1 import jobs_pb2, jobs_pb2_grpc
-from skyaid.v1.records import options_message
 
 
 def by_rest(station: Station, footage: Path, mode: str) -> str:

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+PART_SHARE = 0.8  # of the smaller box that lies inside the larger
+MAX_DOUBLE_RATIO = 3.5  # a box larger still is someone behind, not the same person with their shadow
+
 
 def centres(xyxy: np.ndarray) -> np.ndarray:
     return (xyxy[..., :2] + xyxy[..., 2:]) / 2

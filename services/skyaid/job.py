@@ -11,18 +11,18 @@ from threading import Event
 import cv2
 
 from skyaid.errors import InputError, OutputError
-from skyaid.geo.locator import Locator
+from skyaid.geo.geolocator import Geolocator
 from skyaid.media.sources import find_sources
 from skyaid.models.folders import read_models
 from skyaid.pipeline.chain import FrameResult
 from skyaid.pipeline.footage import Footage, probe
 from skyaid.pipeline.local import default_threads, run
 from skyaid.pipeline.stages import build_stages
+from skyaid.results.builder import ResultBuilder
 from skyaid.results.folder import VIDEO, JobFolder
-from skyaid.results.ledger import Ledger
 from skyaid.results.publish import publish
 from skyaid.results.recorder import Recorder
-from skyaid.results.records import Result, analysts_of, rounded_s, source_record
+from skyaid.results.records import Result, provenance_of, rounded_s, source_record
 from skyaid.results.video import write_video
 from skyaid.settings import Settings
 
@@ -61,11 +61,11 @@ def analyze(
         others = f" Nor can any of the other {len(footage) - 1} files be read." if len(footage) > 1 else ""
         raise InputError(f"{footage[0].fault}{others}")
 
-    locator = Locator(settings, sources, {one.source.name: one.duration_s for one in footage if one.timeline})
+    geolocator = Geolocator(settings, sources, {one.source.name: one.duration_s for one in footage if one.timeline})
     footage = [
         one
         if one.fault
-        else replace(one, person_shares=locator.person_shares(one.source.name, rounded_s(one.duration_s)))
+        else replace(one, person_shares=geolocator.person_shares(one.source.name, rounded_s(one.duration_s)))
         for one in footage
     ]
     cv2.setNumThreads(0)  # frames are already spread over the cores
@@ -74,7 +74,9 @@ def analyze(
     try:
         folder.create(overwrite)
         folder.write_footage(sources)
-        recorder = Recorder(folder, Ledger([*map(source_record, footage)], analysts_of(stages), settings, locator))
+        recorder = Recorder(
+            folder, ResultBuilder([*map(source_record, footage)], provenance_of(stages), settings, geolocator)
+        )
     except OSError as error:
         raise OutputError(f"{out}: cannot be written ({error.strerror}). Give another --out.") from error
 

@@ -23,7 +23,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
-from skyaid.errors import SettingsError, first_fault
+from skyaid.errors import InputError, SettingsError, first_fault
 from skyaid.types import Mode, Named
 
 INTERVAL_S = {Mode.SEARCH: 0.5, Mode.ASSIST: 0.2}
@@ -195,3 +195,10 @@ def _refuse_misspelt_variables() -> None:
         ours = name != variable and "_SERVICE_" not in variable and "_PORT_" not in variable
         if ours and name not in known and (meant := difflib.get_close_matches(name, known, 1, 0.8)):
             raise SettingsError(f"{variable}: unknown setting. Did you mean {PREFIX}{meant[0]}?")
+
+
+def options_over(defaults: Options, given: dict[str, Any]) -> Options:
+    try:
+        return Options.model_validate(defaults.model_dump(include=set(Options.model_fields)) | given)
+    except ValidationError as error:
+        raise InputError(first_fault(error)) from error

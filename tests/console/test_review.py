@@ -17,8 +17,8 @@ from flights import LAT, LON, write_photo
 from jobs import frames_in, result_in, skyaid
 from sample import scenes
 from skyaid.errors import ConflictError
+from skyaid.gateway.job_repository import FolderRepository
 from skyaid.gateway.reviewing import Reviewing
-from skyaid.gateway.shelf import Folders
 from skyaid.job import analyze
 from skyaid.results.embeddings import packed
 from skyaid.results.records import Decision
@@ -136,9 +136,9 @@ def test_a_scene_is_played_rated_and_given_other_roles(first_aid, tmp_path):
 def test_a_ratings_file_of_the_users_own_is_never_overwritten(searched, tmp_path):
     (own := tmp_path / "ratings.csv").write_text(text := "time,perception\n0,4\n")
     analyze([searched.parent / "a.jpg"], tmp_path, Settings(models="starter"))
-    desk = Reviewing(shelf := Folders([tmp_path]), None)
-    desk.decide(job_id := shelf.newest(None, 0, 1)[0].id, 1, Decision(verdict="confirmed"))
-    desk.close()
+    job_service = Reviewing(repository := FolderRepository([tmp_path]), None)
+    job_service.decide(job_id := repository.newest(None, 0, 1)[0].id, 1, Decision(verdict="confirmed"))
+    job_service.close()
     with pytest.raises(ConflictError, match="Move it first"):
-        desk.rate(job_id, [], 1)
+        job_service.rate(job_id, [], 1)
     assert own.read_text() == text

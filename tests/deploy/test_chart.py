@@ -14,7 +14,7 @@ from loadtests.servers import free_port, is_open, program, running, until
 from served import or_skip
 from skyaid import __version__
 from skyaid.settings import ServerSettings, load_server_settings
-from skyaid.station.children import Child
+from skyaid.standalone.processes import ManagedProcess
 
 CASES = {
     "default": [],
@@ -52,8 +52,11 @@ def kubectl(data, tmp_path_factory):
         return subprocess.run(command, input=given, capture_output=True, text=True)
 
     with (
-        running(Child("etcd", etcd, grace_s=1), lambda: is_open(store)),
-        running(Child("kube-apiserver", api, grace_s=1), lambda: call("get", "namespace", "default").returncode == 0),
+        running(ManagedProcess("etcd", etcd, grace_s=1), lambda: is_open(store)),
+        running(
+            ManagedProcess("kube-apiserver", api, grace_s=1),
+            lambda: call("get", "namespace", "default").returncode == 0,
+        ),
     ):
         assert call("apply", "--server-side", "-f", data / "kuberay/ray.io_rayservices.yaml").returncode == 0
         until(lambda: call("get", "rayservices").returncode == 0)

@@ -6,14 +6,14 @@ import pytest
 from sample.people import place
 from sample.scenes import meadow
 from skyaid.boxes import iou
-from skyaid.detection.merge import leads
 from skyaid.detection.tiles import tiles
-from skyaid.models.manifest import View
+from skyaid.models.manifest import InputSizes
+from skyaid.tracking.duplicates import duplicate_groups
 
 
 def assert_finds_exactly(stages, rgb, boxes, min_iou=0.5):
     found = stages.detection("test", 0, 0.0, rgb).people
-    found = found[np.unique(leads(found))]
+    found = found[np.unique(duplicate_groups(found))]
     found = found[found.score >= stages.min_score]
     assert len(found) == len(boxes)
     assert (iou(np.array(boxes, float).reshape(-1, 1, 4), found.xyxy).max(axis=1, initial=0) >= min_iou).all()
@@ -29,7 +29,7 @@ def test_exactly_one_person_of_any_size_is_one_box(search_stages, people, length
 
 def test_people_on_seams_and_corners_of_tiles_are_one_box_each(search_stages, people):
     rgb = meadow(3840, 2160)
-    *_, x, y = tiles(3840, 2160, View().max_tile_pixels)[0].own_xyxy
+    *_, x, y = tiles(3840, 2160, InputSizes().max_tile_pixels)[0].own_xyxy
     places = [((x, y), 60), ((x, 300), 40), ((x + 128, 700), 90), ((500, y), 240), ((3000, y - 128), 50)]
     places += [((x - 16, 1800), 150), ((16, 30), 56), ((3824, 2130), 56)]
     boxes = [place(rgb, people[0], centre_xy, length_px) for centre_xy, length_px in places]

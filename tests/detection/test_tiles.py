@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skyaid.detection.detector import Detector
-from skyaid.detection.merge import discount_parts, merge
+from skyaid.detection.suppression import discount_parts, merge
 from skyaid.detection.tiles import tiles
-from skyaid.models.manifest import View
+from skyaid.models.manifest import InputSizes
 from skyaid.types import Detections
 
-MAX_TILE_PIXELS = View().max_tile_pixels
+MAX_TILE_PIXELS = InputSizes().max_tile_pixels
 
 
 @pytest.mark.parametrize(("size_wh", "count"), [((1, 1), 1), ((1920, 1080), 1), ((1080, 1920), 1), ((3840, 2160), 4)])

@@ -7,13 +7,12 @@ import torch
 from jobs import train
 from sample import scenes
 from skyaid.boxes import iou
+from skyaid.crops import cut_people, review_crop
 from skyaid.detection.detector import Detector
-from skyaid.detection.looks import review_crop
 from skyaid.errors import ModelError
 from skyaid.models.cuda import CudaRunner
 from skyaid.models.folders import read_models
 from skyaid.models.runner import cpu_runner, cuda_runner
-from skyaid.pose.crops import cut_people
 from skyaid.verification.stage import VerificationStage
 
 FRAME = next(scenes.fly_over(1, (640, 352)))

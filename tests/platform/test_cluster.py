@@ -21,7 +21,7 @@ from skyaid.client import Client
 from skyaid.offline import quiet_ray
 from skyaid.serving.cluster import OWN_CLUSTER
 from skyaid.settings import Options
-from skyaid.station.children import Child, short_folder
+from skyaid.standalone.processes import ManagedProcess, short_folder
 
 BIN = Path(sys.executable).parent
 QUICK = "services.detection.upscaleDelayS=2,services.detection.downscaleDelayS=4,services.detection.targetLoad=2"
@@ -51,11 +51,11 @@ def cluster(tmp_path_factory):
         os.environ.update(variables | OWN_CLUSTER, RAY_AUTH_TOKEN=TOKEN, RAY_TMPDIR=scratch, XDG_DATA_HOME=scratch)
         os.environ.update(SKYAID_TOKEN=TOKEN, SKYAID_REDIS_URL=redis_url, SKYAID_STORAGE="s3://skyaid")
         nodes = [sys.executable, str(ROOT / "loadtests/two_nodes.py"), str(dashboard), str(folder / "pid")]
-        stack.enter_context(running(Child("Ray", nodes), lambda: (folder / "pid").read_text()))
+        stack.enter_context(running(ManagedProcess("Ray", nodes), lambda: (folder / "pid").read_text()))
         subprocess.run([BIN / "serve", "deploy", folder / "serve.yaml", "-a", str(ray.base_url)], check=True)
         gateway = [str(BIN / "skyaid"), "gateway", f"--port={port}", f"--grpc-port={grpc_port}"]
         gateway.append(f"--serve-url=http://127.0.0.1:{proxy}")
-        stack.enter_context(running(Child("the gateway", gateway), lambda: is_open(port)))
+        stack.enter_context(running(ManagedProcess("the gateway", gateway), lambda: is_open(port)))
         until(lambda: httpx.get(f"http://127.0.0.1:{port}/readyz", trust_env=False).is_success, 400)
         second = psutil.Process(int((folder / "pid").read_text()))
         yield SimpleNamespace(client=Client(f"http://127.0.0.1:{port}", TOKEN), second=second, replicas=replicas)

@@ -40,7 +40,7 @@ def test_several_replicas_give_the_identical_result(doubled, long_drill, long_fl
 
 
 @pytest.mark.parametrize(
-    "title", [":detection", ":tracking", ":worker", "redis-server", "part gateway", "part services"]
+    "title", [":detection", ":tracking", ":worker", "redis-server", "component gateway", "component services"]
 )
 def test_a_part_is_killed(doubled, long_drill, expected, title):
     job_id = begun(doubled, long_drill)

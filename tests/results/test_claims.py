@@ -9,7 +9,7 @@ import pytest
 from flights import subtitles, write_photo, write_terrain
 from footage import X264, write_video
 from sample import scenes
-from skyaid.geo import locator
+from skyaid.geo import geolocator
 from skyaid.job import analyze
 from skyaid.models.folders import STARTER
 from skyaid.settings import Settings
@@ -90,7 +90,7 @@ def test_a_cut_terrain_model_costs_no_sighting(tmp_path):
 
 @pytest.mark.parametrize("part", ["photo_fix", "photo_lens", "locate"])
 def test_no_other_fault_in_locating_costs_a_sighting(tmp_path, monkeypatch, part):
-    monkeypatch.setattr(locator, part, lambda *_: 1 / 0)
+    monkeypatch.setattr(geolocator, part, lambda *_: 1 / 0)
     result = analysed(write_photo(tmp_path / "a.jpg", FRAME))
     assert (result.status, len(result.sightings)) == ("complete", 3)
     assert "ZeroDivisionError" in result.sightings[0].position_reason

@@ -6,11 +6,11 @@ import pytest
 from PIL import Image
 
 from sample.scenes import meadow
-from skyaid.geo.locator import Locator
+from skyaid.geo.geolocator import Geolocator
 from skyaid.job import analyze
 from skyaid.pipeline.chain import End, Finished, FrameResult, Step
-from skyaid.results.ledger import Ledger
-from skyaid.results.records import Analysts, SourceRecord
+from skyaid.results.builder import ResultBuilder
+from skyaid.results.records import Provenance, SourceRecord
 from skyaid.results.wording import what_was_analysed
 from skyaid.settings import Settings
 from skyaid.types import FrameInfo, Gap
@@ -20,17 +20,17 @@ NOTHING = Finished([], [])
 
 def result_of(items, **settings):
     """A minute of video. An item is a gap, or the time of an analysed frame."""
-    settings, analysts = Settings(**settings), Analysts(models={}, min_score=0.3)
-    ledger = Ledger(
-        [SourceRecord(name="a", kind="video", duration_s=60)], analysts, settings, Locator(settings, [], {})
+    settings, provenance = Settings(**settings), Provenance(models={}, min_score=0.3)
+    builder = ResultBuilder(
+        [SourceRecord(name="a", kind="video", duration_s=60)], provenance, settings, Geolocator(settings, [], {})
     )
     for item in items:
         frame = (
             item if isinstance(item, Gap) else FrameResult(FrameInfo("a", round(10 * item), item, 64, 64), [], NOTHING)
         )
-        ledger.enter(Step(frame, NOTHING))
-    ledger.enter(Step(End("a"), NOTHING))
-    return ledger.result("unfinished")
+        builder.enter(Step(frame, NOTHING))
+    builder.enter(Step(End("a"), NOTHING))
+    return builder.result("unfinished")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from flights import LAT, LON, offset_m, write_photo, write_terrain
 from sample.people import place
 from sample.scenes import meadow
 from skyaid.detection.detector import zoom_for
-from skyaid.geo.locate import Ground, Position
+from skyaid.geo.projection import Ground, Position
 from skyaid.geo.second_look import second_look
 from skyaid.geo.terrain import Terrain
 from skyaid.job import analyze

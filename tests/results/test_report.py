@@ -41,7 +41,7 @@ def test_the_report_says_what_was_and_was_not_analysed(job):
         "Partial",
         "Analysed 0:08.0 of 0:08.0 of video (41 frames, at most 0.2 s apart)",
         "lost.movallthe file is empty",
-        "No sighting does not clear an area",
+        "An area with no sightings may still hold people",
         "Bystander awareness trained on simulation",
         "no patient in view",
     ):

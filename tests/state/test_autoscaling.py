@@ -6,15 +6,15 @@ from ray.serve.config import AutoscalingConfig
 
 from skyaid.serving.autoscaling import autoscaling_stats, by_backlog
 from skyaid.settings import SERVICE_NAMES
-from skyaid.state.board import Board
+from skyaid.state.heartbeats import Heartbeats
 
 
 @pytest.mark.parametrize(("missing", "replicas"), [(None, 10), ("graph", 1)])
 def test_a_backlog_asks_for_replicas_only_while_every_service_has_one(client, missing, replicas):
-    board = Board(client)
+    heartbeats = Heartbeats(client)
     for name in set(SERVICE_NAMES) - {missing}:
-        board.beat("release", name, "replica")
-    stats = asyncio.run(autoscaling_stats(board, lambda: 40))
+        heartbeats.beat("release", name, "replica")
+    stats = asyncio.run(autoscaling_stats(heartbeats, lambda: 40))
     context = SimpleNamespace(
         aggregated_metrics={name: {"replica": value} for name, value in stats.items()},
         total_num_requests=12,

@@ -4,7 +4,7 @@ import pytest
 
 from skyaid.errors import ConflictError, OutageError
 from skyaid.settings import Options
-from skyaid.state.board import Board
+from skyaid.state.job_index import JobIndex
 from skyaid.state.jobs import Ending, Job, job_key, summary_of
 from skyaid.state.leases import Lease
 from skyaid.state.lifecycle import close_job, erase_job, open_job
@@ -38,9 +38,9 @@ def succeed(storage, client, ending):
 
 def assert_untouched(storage, client, ending):
     if ending == "deleted":
-        assert (storage.exists(RESULT), Board(client).ids()) == (False, [])
+        assert (storage.exists(RESULT), JobIndex(client).ids()) == (False, [])
     else:
-        assert (storage.read(RESULT), Board(client).summary(JOB.id).status) == (b"whole", "complete")
+        assert (storage.read(RESULT), JobIndex(client).summary(JOB.id).status) == (b"whole", "complete")
 
 
 @pytest.mark.parametrize("ending", ["complete", "deleted"])
@@ -51,7 +51,7 @@ def test_paused_between_writes(storage, client, stale, ending):
     for change in (
         lambda: fenced.write(RESULT, b"partial"),
         lambda: fenced.remove(RESULT),
-        lambda: Board(stale.redis).post(summary_of(JOB), JOB.lane),
+        lambda: JobIndex(stale.redis).post(summary_of(JOB), JOB.lane),
     ):
         with pytest.raises(OutageError):
             change()

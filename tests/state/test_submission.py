@@ -3,7 +3,7 @@
 import pytest
 
 from skyaid.errors import InputError
-from skyaid.gateway.desk import Desk
+from skyaid.gateway.job_service import JobService
 from skyaid.gateway.submission import Submission
 from skyaid.gateway.uploads import Uploads
 from skyaid.settings import ServerSettings
@@ -14,13 +14,13 @@ from skyaid.state.jobs import read_job, source_of
 def subtitles_of(redis_url, tmp_path):
     def submit(*files):
         """A file is its suffix and its card. Returns each video's card, and that of the SRT file beside it."""
-        desk = Desk(ServerSettings(storage=str(tmp_path), redis_url=redis_url))
-        submission = Submission(desk, Uploads(desk.storage, 100), None)
+        job_service = JobService(ServerSettings(storage=str(tmp_path), redis_url=redis_url))
+        submission = Submission(job_service, Uploads(job_service.storage, 100), None)
         for suffix, card in map(str.split, files):
             submission.begin_file(f"DJI_0001.{suffix}", "footage")
             submission.write(card.encode())
-        job = read_job(desk.storage, submission.submit({}).id)
-        paths = [source_of(desk.storage, job.id, one).path for one in job.footage]
+        job = read_job(job_service.storage, submission.submit({}).id)
+        paths = [source_of(job_service.storage, job.id, one).path for one in job.footage]
         assert len({path.name for path in paths}) == len(paths)
         beside = {path.read_bytes().decode(): path.with_suffix(".SRT") for path in paths}
         return {card: path.read_bytes().decode() for card, path in beside.items() if path.is_file()}

@@ -19,9 +19,9 @@ from starlette.testclient import TestClient
 from jobs import frames_in, result_in
 from loadtests.station import METADATA, TOKEN, Station
 from served import or_skip
-from skyaid.gateway.door import ReviewDoor
+from skyaid.gateway.context import ReviewGateway
+from skyaid.gateway.job_repository import FolderRepository
 from skyaid.gateway.rest.app import rest_app
-from skyaid.gateway.shelf import Folders
 from skyaid.job import analyze
 from skyaid.results.folder import PUBLISHED
 from skyaid.settings import ServerSettings, Settings
@@ -81,12 +81,12 @@ def assert_opens_whole(http, job_id, folder):
 
 @pytest.mark.parametrize("mode", ["search", "assist"])
 def test_a_job_folder_with_its_review(stored, mode):
-    shelf = Folders([shutil.copytree(stored / mode, stored / "opened")], [stored / "card"])
-    door = ReviewDoor(ServerSettings(models="starter"), TOKEN, shelf)
+    repository = FolderRepository([shutil.copytree(stored / mode, stored / "opened")], [stored / "card"])
+    gateway = ReviewGateway(ServerSettings(models="starter"), TOKEN, repository)
     assert_opens_whole(
-        TestClient(rest_app(door), headers=dict(METADATA)), shelf.newest(None, 0, 1)[0].id, stored / mode
+        TestClient(rest_app(gateway), headers=dict(METADATA)), repository.newest(None, 0, 1)[0].id, stored / mode
     )
-    door.reviewing.close()
+    gateway.reviewing.close()
 
 
 def test_its_ratings(stored):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skyaid.detection.looks import APPEARANCE_SIZE
+from skyaid.observation import APPEARANCE_SIZE
 from skyaid.tracking.botsort import NO_TRACK, Thresholds, Tracks, update
 from skyaid.types import Detections
 

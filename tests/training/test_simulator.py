@@ -7,7 +7,7 @@ from jobs import train
 from skyaid.graph.nodes import BYSTANDER, PATIENT, node_features
 from skyaid.models.folders import read_models
 from skyaid.models.runner import cpu_runner
-from skyaid.pose.skeleton import MIRRORED
+from skyaid.skeleton import MIRRORED
 from skyaid_training.awareness.drills import simulate
 from skyaid_training.awareness.graph import mirrored
 from skyaid_training.recipe import AwarenessRecipe

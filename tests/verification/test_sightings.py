@@ -5,8 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from skyaid.detection.looks import Crop
-from skyaid.detection.stage import Observation
+from skyaid.observation import Crop, Observation
 from skyaid.types import Detections, FrameInfo
 from skyaid.verification.scoring import Scoring, logit, sized
 from skyaid.verification.sightings import updated

@@ -38,7 +38,7 @@ def locate(
 ) -> None:
     """Print, as JSON, the place on the ground that a photo's pixel shows."""
     flags = {name: value for name, value in locals().items() if name not in ("image", "x", "y", "config")}
-    from skyaid.geo.locator import Locator
+    from skyaid.geo.geolocator import Geolocator
     from skyaid.media.sources import Source
     from skyaid.media.tags import read_tags
     from skyaid.settings import load_settings
@@ -49,7 +49,7 @@ def locate(
     if not (0 <= x <= width and 0 <= y <= height):
         raise InputError(f"{image}: pixel {x:g}, {y:g} is outside its {width}x{height}.")
     settings = load_settings(config, **flags).model_copy(update={"telemetry": None})
-    located = Locator(settings, [source], {}).pixel(FrameInfo(source.name, 0, 0.0, width, height), (x, y))
+    located = Geolocator(settings, [source], {}).pixel(FrameInfo(source.name, 0, 0.0, width, height), (x, y))
     if located.position is None:
         raise InputError(f"{image}: {located.why_not}.")
     print(json.dumps(asdict(located.position)))

@@ -45,7 +45,7 @@ def serve(
     with stop_on_signal() as stop:
         with needing("serve", "ray", "fastapi", "redis"):
             from skyaid.gateway.access import sign_in_link
-            from skyaid.station import supervisor
+            from skyaid.standalone import supervisor
 
         def announce(running: ServerSettings) -> None:
             assert running.token is not None
@@ -92,7 +92,7 @@ def doctor(
 ) -> None:
     """Check the settings, the models, and what the server needs."""
     settings, failed = server_settings(locals()), False
-    from skyaid.station.doctor import examine
+    from skyaid.standalone.doctor import examine
 
     for verdict, name, finding in examine(settings):
         print(f"{verdict:7}{name:9}{printable(finding)}")

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from skyaid.boxes import centres, sides, sizes
-from skyaid.detection.merge import discount_parts, merge, split_pairs
+from skyaid.crops import PAD_RGB, shrunk
+from skyaid.detection.suppression import discount_parts, merge, split_pairs
 from skyaid.detection.tiles import MARGIN_PX, STRIDE_PX, Tile, tiles
-from skyaid.models.manifest import View
+from skyaid.models.manifest import InputSizes
 from skyaid.models.runner import Runner
-from skyaid.pose.crops import PAD_RGB
 from skyaid.types import Detections
 
 MAX_BOX_PX = 2 * MARGIN_PX
@@ -31,22 +31,10 @@ def zoom_for(person_share: float, size_wh: tuple[int, int]) -> float:
     return 1.5 if person_px >= SMALL_PERSON_PX / 1.5 else 2.0
 
 
-def shrunk(rgb: np.ndarray, long_side_px: float) -> np.ndarray:
-    """Never enlarged. Halving is OpenCV's fast case of averaging, and what remains is too little to alias."""
-    height, width = rgb.shape[:2]
-    scale = long_side_px / max(width, height)
-    if scale >= 1:
-        return rgb
-    size_wh = max(round(width * scale), 1), max(round(height * scale), 1)
-    while rgb.shape[1] >= 2 * size_wh[0] and rgb.shape[0] >= 2 * size_wh[1]:
-        rgb = cv2.resize(rgb, (rgb.shape[1] // 2, rgb.shape[0] // 2))
-    return cv2.resize(rgb, size_wh)
-
-
 class Detector:
-    def __init__(self, runner: Runner, floor: float, view: View | None = None, threads: int = 1) -> None:
+    def __init__(self, runner: Runner, floor: float, view: InputSizes | None = None, threads: int = 1) -> None:
         """`threads` share the tiles of a large frame, so that a lone photo has every core."""
-        self._runner, self._floor, self.view = runner, floor, view or View()
+        self._runner, self._floor, self.view = runner, floor, view or InputSizes()
         self._tilers = ThreadPoolExecutor(threads, "tile") if threads > 1 else None
 
     def pyramid(self, rgb: np.ndarray, max_step: float = 3.0, zoom: float = 1.0) -> list[np.ndarray]:
@@ -67,11 +55,11 @@ class Detector:
         return levels
 
     def __call__(
-        self, levels: list[np.ndarray], frame_wh: tuple[int, int], evenly: bool = False
+        self, levels: list[np.ndarray], frame_wh: tuple[int, int], flip_augment: bool = False
     ) -> tuple[Detections, Detections]:
         """People and drones, best first, in the pixels of a frame of `frame_wh`.
 
-        `evenly` gives the mirror image of a large person the mirror image of their box.
+        `flip_augment` gives the mirror image of a large person the mirror image of their box.
         """
         people, drones = list[Detections](), list[Detections]()
         for number, level in enumerate(levels):
@@ -86,7 +74,7 @@ class Detector:
             if max(level.shape) <= MAX_TURNED_PX:
                 people += [
                     Detections(boxes.xyxy * to_frame, boxes.score)
-                    for boxes in self._again(level, low_px, high_px, evenly)
+                    for boxes in self._again(level, low_px, high_px, flip_augment)
                 ]
         return self._merged(people), self._merged(drones)
 
@@ -94,10 +82,10 @@ class Detector:
         found = discount_parts(split_pairs(merge(Detections.joined(parts))), MAX_BOX_PX)
         return found[found.score >= self._floor]
 
-    def _again(self, level: np.ndarray, low_px: float, high_px: float, evenly: bool) -> list[Detections]:
+    def _again(self, level: np.ndarray, low_px: float, high_px: float, flip_augment: bool) -> list[Detections]:
         """Looks at the picture turned either way: few photos show someone lying, so they are best found upright."""
         first = self._lying(level, high_px, clockwise=False)
-        if not evenly:
+        if not flip_augment:
             return [first, self._lying(level, high_px, clockwise=True)]
         mirror, width = cv2.flip(level, 1), level.shape[1]
         others = self._lying(mirror, high_px, clockwise=False), self._whole(mirror, low_px, high_px)

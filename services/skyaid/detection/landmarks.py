@@ -1,21 +1,11 @@
 """Points on the background, by which tracking measures the camera's motion without ever seeing a frame."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
-from skyaid.types import Array
+from skyaid.observation import Landmarks
 
-LANDMARK_IMAGE_PX = 480
 MAX_LANDMARKS = 400
-
-
-@dataclass(frozen=True)
-class Landmarks:
-    frame_wh: tuple[int, int]
-    xy: Array  # in pixels of the full-size frame
-    descriptors: Array
 
 
 def find_landmarks(small_rgb: np.ndarray, frame_wh: tuple[int, int], people_xyxy: np.ndarray) -> Landmarks:

@@ -1,41 +1,19 @@
 """The only stage that sees whole frames. It holds no state, so frames may pass through it in any order."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from skyaid.boxes import sizes
-from skyaid.detection.detector import Detector, shrunk, zoom_for
-from skyaid.detection.landmarks import LANDMARK_IMAGE_PX, Landmarks, find_landmarks
-from skyaid.detection.looks import Crop, appearance, review_crop
-from skyaid.pose.crops import PoseCrops, cut_people
-from skyaid.types import Array, Detections, FrameInfo
+from skyaid.crops import cut_people, review_crop, shrunk
+from skyaid.detection.appearance import appearance
+from skyaid.detection.detector import Detector, zoom_for
+from skyaid.detection.landmarks import find_landmarks
+from skyaid.observation import LANDMARK_IMAGE_PX, Closeup, Observation
+from skyaid.types import FrameInfo
 
 ASSIST_FRAME_PX = 640
 ASSIST_LEVEL_STEP = 1.6  # its people are large, and its levels cheap
 MAX_POSED_PEOPLE = 24
 THUMBNAIL_PX = 384
-
-
-@dataclass(frozen=True)
-class Closeup:
-    """What depth, pose and the graph need besides the boxes."""
-
-    pose_crops: PoseCrops
-    thumbnail_rgb: Array
-    drones: Detections
-
-
-@dataclass(frozen=True)
-class Observation:
-    frame: FrameInfo
-    people: Detections
-    appearance: Array
-    crops: list[Crop]
-    landmarks: Landmarks
-    closeup: Closeup | None  # None in search
-    scale: float = 1.0  # of the largest picture that was searched, to the frame
-    damage: str | None = None  # why some of the frame's pixels are not what the camera saw
 
 
 class DetectionStage:
@@ -57,7 +35,7 @@ class DetectionStage:
         else:
             reduced = shrunk(frame_rgb, max(ASSIST_FRAME_PX, self._detector.view.whole_frame_px))
             levels = self._detector.pyramid(reduced, ASSIST_LEVEL_STEP)
-        people, drones = self._detector(levels, (width, height), evenly=self._pose_crop_px is not None)
+        people, drones = self._detector(levels, (width, height), flip_augment=self._pose_crop_px is not None)
         nearest = [levels[0], *(level for level in levels if max(level.shape) >= LANDMARK_IMAGE_PX)][-1]
         closeup = None
         if self._pose_crop_px is not None:

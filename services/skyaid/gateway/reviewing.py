@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from skyaid.errors import ConflictError, NotFoundError, OutputError, SkyaidError
-from skyaid.gateway.shelf import Shelf
+from skyaid.gateway.job_repository import JobRepository
 from skyaid.models.folders import read_models
 from skyaid.results.folder import CROPS, RATINGS, RESULT, REVIEW, JobFolder
 from skyaid.results.publish import EXPORTS, publish
@@ -19,9 +19,8 @@ from skyaid.results.records import Decision, Result, SightingRecord
 from skyaid.results.replay import check_replayable, with_roles
 from skyaid.results.review import Rating, Review, read_review, reviewed, write_review
 from skyaid.results.table import write_ratings
-from skyaid.settings import Options
+from skyaid.settings import Options, options_over
 from skyaid.state.jobs import OPEN
-from skyaid.v1.records import options_over
 
 log = logging.getLogger(__name__)
 
@@ -41,15 +40,15 @@ class _Read:
 
 
 class Reviewing:
-    def __init__(self, shelf: Shelf, models: str | None) -> None:
-        self._shelf, self._models = shelf, models
+    def __init__(self, repository: JobRepository, models: str | None) -> None:
+        self._repository, self._models = repository, models
         self._due: dict[str, threading.Timer] = {}
         self._publishing, self._reading = threading.Lock(), threading.Lock()
         self._read: dict[str, _Read] = {}  # the jobs that were last asked for
 
     def review(self, job_id: str) -> Review:
-        self._shelf.summary(job_id)
-        return read_review(self._shelf.folder(job_id))
+        self._repository.summary(job_id)
+        return read_review(self._repository.folder(job_id))
 
     def result(self, job_id: str) -> Result:
         return reviewed(self.unreviewed(job_id), self.review(job_id))
@@ -61,17 +60,17 @@ class Reviewing:
     def file(self, job_id: str, name: str) -> BinaryIO:
         if name == RESULT:
             return BytesIO(self.result(job_id).model_dump_json(indent=1).encode())
-        if name in EXPORTS and self._shelf.summary(job_id).status in OPEN:
-            EXPORTS[name](snapshot := _Snapshot(self._shelf, job_id, name), self.result(job_id))
+        if name in EXPORTS and self._repository.summary(job_id).status in OPEN:
+            EXPORTS[name](snapshot := _Snapshot(self._repository, job_id, name), self.result(job_id))
             return BytesIO(snapshot.written)
         if not name.startswith(CROPS):
             self.refresh(job_id)
-        return self._shelf.file(job_id, name)
+        return self._repository.file(job_id, name)
 
     def decide(self, job_id: str, sighting_id: int, decision: Decision) -> None:
         read = self._read.get(job_id)
         # A running job's result changes all the time, and only gains sightings.
-        if not (read and sighting_id in read.sightings and self._shelf.summary(job_id).status in OPEN):
+        if not (read and sighting_id in read.sightings and self._repository.summary(job_id).status in OPEN):
             read = self._current(job_id)
         if not (sighting := read.sightings.get(sighting_id)):
             raise NotFoundError(
@@ -90,7 +89,7 @@ class Reviewing:
         with self._changing(job_id) as review:
             if review.revision != revision:
                 raise ConflictError("someone else has changed the review meanwhile. Try again.")
-            folder = self._shelf.folder(job_id)
+            folder = self._repository.folder(job_id)
             if not review.ratings and folder.holds(RATINGS) and len(folder.read(RATINGS).splitlines()) > 1:
                 raise ConflictError(f"the job's folder holds a {RATINGS} that was not made here. Move it first.")
             write_ratings(folder, ratings)
@@ -101,7 +100,7 @@ class Reviewing:
             review.learning = learning
 
     def name_roles(self, job_id: str, roles: str) -> None:
-        roles, summary = options_over(Options(), {"roles": roles}).roles, self._shelf.summary(job_id)
+        roles, summary = options_over(Options(), {"roles": roles}).roles, self._repository.summary(job_id)
         if summary.status in OPEN and summary.kind == "files":
             raise ConflictError("the job is still running. Name its roles once it has ended.")
         check_replayable(self.unreviewed(job_id), read_models(self._models))
@@ -110,7 +109,9 @@ class Reviewing:
         self.refresh(job_id)
 
     def refresh(self, job_id: str) -> None:
-        if self._shelf.summary(job_id).status in OPEN or not (folder := self._shelf.folder(job_id)).holds(RESULT):
+        if self._repository.summary(job_id).status in OPEN or not (folder := self._repository.folder(job_id)).holds(
+            RESULT
+        ):
             return
         with self._publishing, _writing():
             review = read_review(folder)
@@ -127,11 +128,11 @@ class Reviewing:
 
     @contextmanager
     def _changing(self, job_id: str) -> Iterator[Review]:
-        with self._shelf.editing(job_id), _writing():
-            read, folder = self._read.get(job_id) or self._current(job_id), self._shelf.folder(job_id)
+        with self._repository.editing(job_id), _writing():
+            read, folder = self._read.get(job_id) or self._current(job_id), self._repository.folder(job_id)
             last, read.review = read.review, None
             is_known = last and folder.holds(REVIEW) and folder.read(REVIEW) == last[0]
-            self._shelf.summary(job_id)  # it may have been deleted
+            self._repository.summary(job_id)  # it may have been deleted
             yield (review := last[1] if last and is_known else read_review(folder))
             review.revision += 1
             read.review = write_review(folder, review), review
@@ -142,11 +143,11 @@ class Reviewing:
             timer.start()
 
     def _current(self, job_id: str) -> _Read:
-        self._shelf.summary(job_id)
-        folder, read = self._shelf.folder(job_id), self._read.get(job_id)
+        self._repository.summary(job_id)
+        folder, read = self._repository.folder(job_id), self._read.get(job_id)
         version = folder.version(RESULT) if folder.holds(RESULT) else None
         if read is None or read.version != version:
-            with self._shelf.file(job_id, RESULT) as file:
+            with self._repository.file(job_id, RESULT) as file:
                 result = Result.model_validate_json(file.read())
             read = _Read(version, result, {one.id: one for one in result.sightings}, read.review if read else None)
         with self._reading:
@@ -168,17 +169,17 @@ class Reviewing:
 class _Snapshot(JobFolder):
     """Reads a running job, and keeps one export in memory, so that a position is handed on before the job ends."""
 
-    def __init__(self, shelf: Shelf, job_id: str, name: str) -> None:
-        self._shelf, self._id, self._name, self.written = shelf, job_id, name, b""
+    def __init__(self, repository: JobRepository, job_id: str, name: str) -> None:
+        self._repository, self._id, self._name, self.written = repository, job_id, name, b""
 
     def open(self, name: str) -> BinaryIO:
-        return self._shelf.folder(self._id).open(name)
+        return self._repository.folder(self._id).open(name)
 
     def holds(self, name: str) -> bool:
-        return self._shelf.folder(self._id).holds(name)
+        return self._repository.folder(self._id).holds(name)
 
     def frames(self) -> Iterator[dict[str, Any]]:
-        return self._shelf.frames(self._id)
+        return self._repository.frames(self._id)
 
     @contextmanager
     def replacing(self, name: str) -> Iterator[Path]:

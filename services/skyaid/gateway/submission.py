@@ -10,7 +10,7 @@ from itertools import count, pairwise
 from typing import Any
 
 from skyaid.errors import ConflictError, InputError, OutageError, TooLargeError
-from skyaid.gateway.desk import Desk, new_id, shown_name
+from skyaid.gateway.job_service import JobService, new_id, shown_name
 from skyaid.gateway.uploads import Appender, Upload, Uploads
 from skyaid.media.sources import PHOTO_SUFFIXES, RAW_SUFFIXES, VIDEO_SUFFIXES
 from skyaid.state.jobs import Input, Job, Summary, derived_id, job_key, job_name
@@ -30,9 +30,9 @@ class _Arriving:
 class Submission:
     """Unless `submit` opens a job with them, its files are removed by `close`."""
 
-    def __init__(self, desk: Desk, uploads: Uploads, idempotency_key: str | None) -> None:
-        self._desk, self._uploads, self._id = desk, uploads, new_id("job", idempotency_key)
-        desk.admit(self._id)
+    def __init__(self, job_service: JobService, uploads: Uploads, idempotency_key: str | None) -> None:
+        self._job_service, self._uploads, self._id = job_service, uploads, new_id("job", idempotency_key)
+        job_service.admit(self._id)
         # Two tries of one request may arrive at once, so each has a folder of its own.
         self._folder = f"input/{secrets.token_hex(4)}"
         self._unused: str | None = self._folder if idempotency_key else ""
@@ -46,13 +46,13 @@ class Submission:
 
     def close(self) -> None:
         if self._unused is not None:
-            with suppress(OutageError):  # the sweep finds it
-                self._desk.storage.remove(job_key(self._id, self._unused))
+            with suppress(OutageError):  # the clean-up finds it
+                self._job_service.storage.remove(job_key(self._id, self._unused))
 
     def begin_file(self, name: str, use: str) -> None:
         self._end_file()
         entry = self._enter(shown_name(name, use), use)
-        self._arriving = _Arriving(entry, Appender(self._desk.storage, job_key(self._id, f"{entry.file}.part")))
+        self._arriving = _Arriving(entry, Appender(self._job_service.storage, job_key(self._id, f"{entry.file}.part")))
 
     def write(self, data: bytes) -> None:
         if self._arriving is None:
@@ -68,9 +68,9 @@ class Submission:
 
     def submit(self, given: dict[str, Any]) -> Summary:
         self._end_file()
-        options = self._desk.options(given)
+        options = self._job_service.options(given)
         request = derived_id(*self._contents, repr(self._resumed), options.model_dump_json())
-        if earlier := self._desk.earlier(self._id, request):
+        if earlier := self._job_service.earlier(self._id, request):
             return earlier
         adopted = [self._adopt(self._uploads.find(upload_id), use) for upload_id, use in self._resumed]
         footage, telemetry, dem = (self._entries[use] for use in USES)
@@ -92,10 +92,10 @@ class Submission:
         )
         unused, self._unused = self._unused, None  # an outage leaves it unknown whether the job was written
         try:
-            summary = self._desk.open(job)
+            summary = self._job_service.open(job)
         except ConflictError:
             self._unused = unused
-            return self._desk.earlier(self._id, request) or self._desk.summary(self._id)
+            return self._job_service.earlier(self._id, request) or self._job_service.summary(self._id)
         for upload in adopted:
             self._uploads.remove(upload)
         return summary
@@ -127,7 +127,7 @@ class Submission:
         if not (pairs := _subtitled(namesakes)):
             return [one for one in namesakes if _is_subtitles(one)]
         for subtitles, stem in pairs:
-            self._desk.storage.move(job_key(self._id, subtitles.file), job_key(self._id, f"{stem}.srt"))
+            self._job_service.storage.move(job_key(self._id, subtitles.file), job_key(self._id, f"{stem}.srt"))
         return []
 
     def _end_file(self) -> None:
@@ -142,15 +142,15 @@ class Submission:
         self._count(upload.size)
         entry = self._enter(upload.name, use)
         entry.size = upload.size
-        self._desk.storage.seal(upload.key, sealed := job_key(self._id, entry.file))
-        if self._desk.storage.size(sealed) != upload.size:
+        self._job_service.storage.seal(upload.key, sealed := job_key(self._id, entry.file))
+        if self._job_service.storage.size(sealed) != upload.size:
             raise ConflictError(f"{upload.name}: another job has used this upload meanwhile. Send it again.")
         return upload
 
     def _count(self, size: int) -> None:
         self._bytes += size
-        if self._bytes > self._desk.settings.max_job_bytes:
-            raise TooLargeError(f"the job is over the limit of {self._desk.settings.max_job_gb:g} GB. Split it.")
+        if self._bytes > self._job_service.settings.max_job_bytes:
+            raise TooLargeError(f"the job is over the limit of {self._job_service.settings.max_job_gb:g} GB. Split it.")
 
 
 def _is_subtitles(one: Input) -> bool:

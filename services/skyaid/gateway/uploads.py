@@ -5,7 +5,7 @@ from contextlib import suppress
 from pydantic import BaseModel
 
 from skyaid.errors import ConflictError, NotFoundError, TooLargeError
-from skyaid.gateway.desk import new_id, shown_name
+from skyaid.gateway.job_service import new_id, shown_name
 from skyaid.state.jobs import checked_id
 from skyaid.state.storage import BLOCK_BYTES, Storage
 

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 
 from skyaid.errors import NotFoundError
+from skyaid.gateway.job_repository import JobRepository
 from skyaid.gateway.reviewing import Reviewing
-from skyaid.gateway.shelf import Shelf
 from skyaid.media.excerpts import Excerpts
 from skyaid.media.sources import Source
 from skyaid.results.labels import as_jpeg, write_labels
@@ -25,8 +25,8 @@ MARGIN_S = 1.0
 
 
 class Viewing:
-    def __init__(self, shelf: Shelf, reviewing: Reviewing) -> None:
-        self._shelf, self._reviewing = shelf, reviewing
+    def __init__(self, repository: JobRepository, reviewing: Reviewing) -> None:
+        self._repository, self._reviewing = repository, reviewing
         self._excerpts, self._turn = Excerpts(), threading.Semaphore(AT_ONCE)
 
     def picture(self, job_id: str, name: str, index: int) -> bytes:
@@ -38,7 +38,7 @@ class Viewing:
         result = self._reviewing.unreviewed(job_id)
         source, gaps = self._source(job_id, result, name), result.coverage.gaps
         frames = dropwhile(
-            lambda one: one["source"] != name or one["t_s"] < start_s - MARGIN_S, self._shelf.frames(job_id)
+            lambda one: one["source"] != name or one["t_s"] < start_s - MARGIN_S, self._repository.frames(job_id)
         )
         records = list(takewhile(lambda one: one["source"] == name and one["t_s"] <= end_s + MARGIN_S, frames))
         records = [one | {"awareness": None, "awareness_reason": None} for one in records] if blind else records
@@ -57,7 +57,7 @@ class Viewing:
     def labels(self, job_id: str, write: Callable[[str, bytes], object]) -> int:
         result = self._reviewing.result(job_id)
         with self._turn:
-            return write_labels(self._shelf.frames(job_id), result, partial(self._picture, job_id), write)
+            return write_labels(self._repository.frames(job_id), result, partial(self._picture, job_id), write)
 
     def _picture(self, job_id: str, name: str, index: int) -> np.ndarray:
         """In the pixels that the result's boxes are in."""
@@ -67,14 +67,14 @@ class Viewing:
             return rgb
         # A stored result of such a video may be in its coded pixels.
         frame = next(
-            (one for one in self._shelf.frames(job_id) if one["source"] == name and one["index"] >= index), None
+            (one for one in self._repository.frames(job_id) if one["source"] == name and one["index"] >= index), None
         )
         return cv2.resize(rgb, (frame["width"], frame["height"])) if frame else rgb
 
     def _source(self, job_id: str, result: Result, name: str) -> Source:
         if not any(one.name == name and one.frames_analysed for one in result.sources):
             raise NotFoundError("the job has analysed no footage of this name.")
-        if (source := self._shelf.footage(job_id).get(name)) is None or not source.path.is_file():
-            is_live = self._shelf.summary(job_id).kind != "files"
+        if (source := self._repository.footage(job_id).get(name)) is None or not source.path.is_file():
+            is_live = self._repository.summary(job_id).kind != "files"
             raise NotFoundError("a live job keeps no footage." if is_live else f"{name} has moved. Give --footage.")
         return source

@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from skyaid.errors import NotFoundError
-from skyaid.gateway.desk import Desk
+from skyaid.gateway.job_service import JobService
 from skyaid.results.folder import RESULT
-from skyaid.state.board import OUTAGES
+from skyaid.state.connection import OUTAGES
 from skyaid.state.frames import LiveQueues
 from skyaid.state.jobs import OPEN, job_key
 
@@ -20,9 +20,9 @@ Update = tuple[Literal["job", "sighting", "frame"], dict[str, Any]]
 class Watch:
     """The last update is the job's, with its final status."""
 
-    def __init__(self, desk: Desk, job_id: str) -> None:
-        self._desk, self._id, self._queues = desk, job_id, LiveQueues(desk.redis, job_id)
-        self._is_live = desk.summary(job_id).kind != "files"
+    def __init__(self, job_service: JobService, job_id: str) -> None:
+        self._job_service, self._id, self._queues = job_service, job_id, LiveQueues(job_service.redis, job_id)
+        self._is_live = job_service.summary(job_id).kind != "files"
         self._told: dict[int | None, dict[str, Any]] = {}  # the sightings by id, and the job
         self._answered, self._result_due = 0, 0.0
         self.pause_s = 0.05 if self._is_live else 0.1
@@ -32,7 +32,7 @@ class Watch:
         """Does not wait. It has none during an outage."""
         updates: list[Update] = []
         with suppress(*OUTAGES):
-            summary = self._desk.summary(self._id)
+            summary = self._job_service.summary(self._id)
             ended = summary.status not in OPEN
             updates += self._frames() if self._is_live else []
             if ended or time.monotonic() >= self._result_due:
@@ -51,7 +51,7 @@ class Watch:
     def _sightings(self) -> Iterator[Update]:
         self._result_due = time.monotonic() + RESULT_S
         with suppress(NotFoundError):
-            sightings = json.loads(self._desk.storage.read(job_key(self._id, RESULT)))["sightings"]
+            sightings = json.loads(self._job_service.storage.read(job_key(self._id, RESULT)))["sightings"]
             yield from (("sighting", one) for one in sightings if self._is_new(one["id"], one))
 
     def _is_new(self, key: int | None, record: dict[str, Any]) -> bool:

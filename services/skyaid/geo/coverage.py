@@ -9,7 +9,7 @@ from pyproj import Geod
 
 from skyaid.geo.fix import Fix
 from skyaid.geo.lens import Lens
-from skyaid.geo.locate import PERSON_M, Ground, ground_points
+from skyaid.geo.projection import PERSON_M, Ground, ground_points
 
 COLUMNS, ROWS = 8, 12
 MIN_PERSON_PX = 15

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from skyaid.geo.faults import or_cause
-from skyaid.geo.locate import Ground, Position
+from skyaid.geo.projection import Ground, Position
 
 CLEARANCE_M = 30.0
 

@@ -7,7 +7,7 @@ drift changes them. An absent node, or a joint out of view, is zeros.
 import numpy as np
 
 from skyaid.boxes import centres, sides, sizes
-from skyaid.pose.skeleton import JOINTS, MIN_JOINT_SCORE
+from skyaid.skeleton import JOINTS, MIN_JOINT_SCORE
 
 NODES = ("bystander", "instructor", "patient", "drone")
 BYSTANDER, INSTRUCTOR, PATIENT, DRONE = range(4)

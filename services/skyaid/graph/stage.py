@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from skyaid.graph.cues import Step, measure_cues
-from skyaid.graph.flags import FlagState, raise_flags
 from skyaid.graph.nodes import DRONE, NODES, node_features, scene_features
-from skyaid.graph.roles import RoleState, assign_roles
 from skyaid.models.runner import Runner
-from skyaid.pose.skeleton import JOINTS
+from skyaid.scene.cues import TrailPoint, measure_cues
+from skyaid.scene.flags import FlagState, raise_flags
+from skyaid.scene.roles import RoleState, assign_roles
+from skyaid.skeleton import JOINTS
 from skyaid.types import Array, Cues, Detections, Named, Person
 
 NO_PATIENT = "no patient in view"
@@ -21,7 +21,7 @@ NO_POSE = "the bystander is one of too many people to estimate a pose for"
 class GraphState:
     roles: RoleState = field(default_factory=RoleState)
     flags: FlagState = field(default_factory=FlagState)
-    trail: list[Step] = field(default_factory=list)
+    trail: list[TrailPoint] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

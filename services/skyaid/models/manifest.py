@@ -14,7 +14,7 @@ class Credit(BaseModel):
     terms: str
 
 
-class View(BaseModel):
+class InputSizes(BaseModel):
     """The sizes of picture that a detector works on."""
 
     whole_frame_px: int = Field(default=288, ge=64)  # the longer side at which it finds someone who fills the frame
@@ -49,7 +49,7 @@ class DetectorManifest(Common):
     min_score: Score  # a box from here up is a sighting
     follow_score: Score  # a box from here up may continue one
     sure_score: Score  # a box from here up is matched to the tracks first
-    view: View = View()
+    view: InputSizes = InputSizes()
     finds_drones: bool = True
     assist_only: bool = False  # search then keeps the detector that it had
 

@@ -7,9 +7,8 @@ import numpy as np
 from pydantic import AliasChoices, AliasPath, Field, TypeAdapter, with_config
 
 from skyaid.awareness.stage import AwarenessState
-from skyaid.detection.landmarks import Landmarks
-from skyaid.detection.stage import Observation
 from skyaid.graph.stage import GraphState
+from skyaid.observation import Landmarks, Observation
 from skyaid.pipeline.stages import AssistStages, Stages
 from skyaid.tracking.botsort import Tracks
 from skyaid.tracking.stage import TrackingState

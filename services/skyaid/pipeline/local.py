@@ -8,8 +8,9 @@ from dataclasses import replace
 from queue import Queue
 from threading import Event
 
-from skyaid.detection.stage import DetectionStage, Observation
+from skyaid.detection.stage import DetectionStage
 from skyaid.errors import UnreadableError
+from skyaid.observation import Observation
 from skyaid.pipeline.chain import End, Step, StreamState, step
 from skyaid.pipeline.footage import Footage, Unread
 from skyaid.pipeline.stages import Stages

@@ -3,9 +3,10 @@
 import numpy as np
 
 from skyaid.boxes import sides
+from skyaid.crops import windows
 from skyaid.models.runner import Runner
-from skyaid.pose.crops import PoseCrops, windows
-from skyaid.pose.skeleton import JOINTS
+from skyaid.observation import PoseCrops
+from skyaid.skeleton import JOINTS
 
 MIN_LYING_ASPECT, MAX_UPRIGHT_ASPECT = 0.9, 2.0
 UPRIGHT_ADVANTAGE = 1.1

@@ -5,8 +5,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from skyaid.pose.skeleton import BONES, MIN_JOINT_SCORE
 from skyaid.results.wording import LEVEL_NAMES
+from skyaid.skeleton import BONES, MIN_JOINT_SCORE
 
 Record = dict[str, Any]
 Colour = tuple[int, int, int]

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 from pyproj import Geod
 
-from skyaid.geo.locate import Position
+from skyaid.geo.projection import Position
 from skyaid.results.folder import COVERAGE, GEOJSON, GPX, KML, JobFolder
 from skyaid.results.markers import Marker, about, add_element, markers
 from skyaid.results.records import Result

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement
 
-from skyaid.geo.locate import Position
+from skyaid.geo.projection import Position
 from skyaid.results import wording
 from skyaid.results.records import Result, SightingRecord
 

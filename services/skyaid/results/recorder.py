@@ -3,8 +3,8 @@
 import time
 
 from skyaid.pipeline.chain import FrameResult, Step
+from skyaid.results.builder import ResultBuilder
 from skyaid.results.folder import JobFolder
-from skyaid.results.ledger import Ledger
 from skyaid.results.maps import write_coverage
 from skyaid.results.publish import publish
 from skyaid.results.records import Result, frame_record
@@ -17,15 +17,15 @@ UNFINISHED = "the analysis is still running, or was killed before it got here."
 
 
 class Recorder:
-    def __init__(self, folder: JobFolder, ledger: Ledger, checkpoint_s: float = CHECKPOINT_S) -> None:
-        self._folder, self._ledger, self._checkpoint_s = folder, ledger, checkpoint_s
+    def __init__(self, folder: JobFolder, builder: ResultBuilder, checkpoint_s: float = CHECKPOINT_S) -> None:
+        self._folder, self._builder, self._checkpoint_s = folder, builder, checkpoint_s
         self._checkpoint()
 
     def record(self, step: Step) -> None:
         if isinstance(step.item, FrameResult):
             self._folder.append_frame(frame_record(step.item))
-        self._ledger.enter(step)
-        self._folder.reserve(len(self._ledger))
+        self._builder.enter(step)
+        self._folder.reserve(len(self._builder))
         self._save_crops()
         self._is_behind = True
         self.catch_up()
@@ -38,27 +38,27 @@ class Recorder:
     def finish(self, unfinished_reason: str) -> tuple[Result, OSError | None]:
         """The result, and what kept any crop, the report or the table from being written whole."""
         self._folder.release()
-        self._ledger.note_open_sightings()
-        self._folder.write_result(result := self._ledger.result(unfinished_reason))
+        self._builder.note_open_sightings()
+        self._folder.write_result(result := self._builder.result(unfinished_reason))
         try:
             # On a full disk the reserve is enough for these, with the crops linked and not embedded.
             write_report(self._folder, result, embedded_crops=0)
             write_table(self._folder, result)
             self._save_crops()
-            write_coverage(self._folder, ground := self._ledger.ground())
-            publish(self._folder, whole := self._ledger.result(unfinished_reason, ground))
+            write_coverage(self._folder, ground := self._builder.ground())
+            publish(self._folder, whole := self._builder.result(unfinished_reason, ground))
         except OSError as error:
             return result, error
         return whole, None
 
     def _checkpoint(self) -> None:
         started = time.monotonic()
-        self._ledger.note_open_sightings()
+        self._builder.note_open_sightings()
         self._save_crops()
-        self._folder.write_result(self._ledger.result(UNFINISHED))
+        self._folder.write_result(self._builder.result(UNFINISHED))
         self._is_behind = False
         self._due = started + max(self._checkpoint_s, (time.monotonic() - started) / CHECKPOINT_SHARE)
 
     def _save_crops(self) -> None:
-        for track, sighting in list(self._ledger.unsaved.items()):
-            self._ledger.saved(track, self._folder.write_crop(track, sighting.best.crop.jpeg))
+        for track, sighting in list(self._builder.unsaved.items()):
+            self._builder.saved(track, self._folder.write_crop(track, sighting.best.crop.jpeg))

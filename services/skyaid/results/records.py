@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from skyaid.geo.locate import Position
-from skyaid.geo.locator import Located
+from skyaid.geo.geolocator import Located
+from skyaid.geo.projection import Position
 from skyaid.geo.second_look import SecondLook
 from skyaid.pipeline.chain import FrameResult
 from skyaid.pipeline.footage import Footage
@@ -80,7 +80,7 @@ class ModelRecord(BaseModel):
     basis: str | None = None
 
 
-class Analysts(BaseModel):
+class Provenance(BaseModel):
     """What made a result."""
 
     models: dict[str, ModelRecord]
@@ -124,10 +124,10 @@ def source_record(footage: Footage) -> SourceRecord:
     return SourceRecord(name=footage.source.name, kind=kind, duration_s=duration_s, left_out=footage.left_out)
 
 
-def analysts_of(stages: Stages) -> Analysts:
+def provenance_of(stages: Stages) -> Provenance:
     records = {role: ModelRecord(**model.manifest.model_dump()) for role, model in stages.models.items()}
     geometry = {"depth": ModelRecord(name="geometry")} if stages.assist else {}
-    return Analysts(
+    return Provenance(
         models=geometry | records, min_score=stages.min_score, likely_score=stages.scoring.verifier.likely_score
     )
 

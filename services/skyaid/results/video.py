@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 
-from skyaid.detection.detector import shrunk
+from skyaid.crops import shrunk
 from skyaid.media.chunks import choose_frames
 from skyaid.media.excerpts import pictures
 from skyaid.media.timeline import Timeline

@@ -2,7 +2,7 @@
 
 import math
 
-from skyaid.geo.locate import Position
+from skyaid.geo.projection import Position
 from skyaid.geo.second_look import SecondLook
 from skyaid.results.records import Result
 from skyaid.types import Mode
@@ -11,7 +11,9 @@ LEVEL_NAMES = ("unaware", "notices", "understands", "anticipates")
 SIMULATED = (
     "This model has seen only simulated drills, and has not been checked against real people. Do not base care on it."
 )
-NOT_CLEARED = "No sighting does not clear an area: people who are hidden, very small or briefly in view can be missed."
+NOT_CLEARED = (
+    "An area with no sightings may still hold people. Anyone hidden, very small or briefly in view can be missed."
+)
 NO_GROUND = "No ground is claimed as searched: that needs the camera's position, height, angles and focal length."
 
 

@@ -6,12 +6,14 @@ from typing import Any
 
 from ray.serve.config import AutoscalingContext
 
-from skyaid.state.board import Board
+from skyaid.state.heartbeats import Heartbeats
 
 
-async def autoscaling_stats(board: Board, backlog: Callable[[], int]) -> dict[str, float]:
+async def autoscaling_stats(heartbeats: Heartbeats, backlog: Callable[[], int]) -> dict[str, float]:
     """What a replica reports to `by_backlog`."""
-    return await asyncio.to_thread(lambda: {"backlog": backlog(), "stalled": float(bool(board.missing_services()))})
+    return await asyncio.to_thread(
+        lambda: {"backlog": backlog(), "stalled": float(bool(heartbeats.missing_services()))}
+    )
 
 
 def by_backlog(context: AutoscalingContext) -> tuple[float, dict[str, Any]]:

@@ -15,7 +15,7 @@ from av.video.frame import VideoFrame
 from skyaid.errors import InputError
 from skyaid.media.live import open_live
 from skyaid.media.video import DAMAGED, Picture
-from skyaid.state.board import OUTAGES
+from skyaid.state.connection import OUTAGES
 from skyaid.state.frames import DROPPED, Frame, LiveQueues
 from skyaid.state.jobs import Job
 from skyaid.state.journal import Cursor

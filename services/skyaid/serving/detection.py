@@ -9,17 +9,19 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, cast
 
-from skyaid.detection.stage import DetectionStage, Observation
+from skyaid.detection.stage import DetectionStage
 from skyaid.media.chunks import plan_chunks
 from skyaid.media.photo import decode_photo
 from skyaid.media.sources import Source
+from skyaid.observation import Observation
 from skyaid.pipeline.footage import Footage, probe
 from skyaid.pipeline.local import observed
 from skyaid.serving.autoscaling import autoscaling_stats
 from skyaid.serving.plan import Probed, probed, restored_timeline, saved_timeline
 from skyaid.serving.replica import StageReplica
 from skyaid.settings import Options, ServerSettings, StageName
-from skyaid.state.board import OUTAGES
+from skyaid.state.connection import OUTAGES
+from skyaid.state.job_index import JobIndex
 from skyaid.state.jobs import Input, source_of
 from skyaid.state.storage import open_storage
 from skyaid.state.tasks import MAX_TRIES, Done, Output, Outputs, Task
@@ -60,7 +62,7 @@ class DetectionReplica(StageReplica):
         return await self._called(task.job, None, self._task, task)
 
     async def record_autoscaling_stats(self) -> dict[str, float]:
-        return await autoscaling_stats(self._board, self._board.backlog)
+        return await autoscaling_stats(self._heartbeats, JobIndex(self._redis).backlog)
 
     def _probe(self, job_id: str, options: Options, one: Input) -> tuple[Probed, bytes | None]:
         footage = probe(source_of(self._storage, job_id, one), options.interval_s)

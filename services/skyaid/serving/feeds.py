@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Protocol
 
-from skyaid.detection.stage import Observation
 from skyaid.errors import SkyaidError
-from skyaid.geo.locator import Locator
+from skyaid.geo.geolocator import Geolocator
+from skyaid.observation import Observation
 from skyaid.pipeline.chain import End, Step
 from skyaid.results.records import SourceRecord
 from skyaid.serving.plan import Plan, Probed, Span
 from skyaid.serving.remote import Check, Services
-from skyaid.state.board import Board
+from skyaid.state.heartbeats import Heartbeats
+from skyaid.state.job_index import JobIndex
 from skyaid.state.jobs import WORK, Input, Job, job_key, source_of
 from skyaid.state.journal import Cursor
 from skyaid.state.storage import Storage
@@ -64,9 +65,9 @@ def probe_footage(job: Job, storage: Storage, services: Services, check: Check) 
 
 
 class StoredFeed:
-    def __init__(self, job: Job, plan: Plan, client: Any, locator: Locator) -> None:
-        self._person_shares = lru_cache(1)(locator.person_shares)
-        self._job, self._plan, self._board = job, plan, Board(client)
+    def __init__(self, job: Job, plan: Plan, client: Any, geolocator: Geolocator) -> None:
+        self._person_shares = lru_cache(1)(geolocator.person_shares)
+        self._job, self._plan, self._job_index, self._heartbeats = job, plan, JobIndex(client), Heartbeats(client)
         self._queue, self._outputs = TaskQueue(client, plan.release), Outputs(client, job.id, plan.run)
         # A file that would not open has one place in the order too, with no span.
         self._parts: list[tuple[Input, Probed, Span | None]] = [
@@ -102,14 +103,14 @@ class StoredFeed:
     def committed(self, cursor: Cursor) -> None:
         self._outputs.trim(self._freed, cursor.task, cursor.number)
         self._freed = cursor.task
-        self._board.note(self._job.id, backlog=len(self._parts) - cursor.task)
+        self._job_index.note(self._job.id, backlog=len(self._parts) - cursor.task)
 
     def standing(self, cursor: Cursor) -> tuple[float, str | None]:
         return min(cursor.frames / max(self._frames, 1), 0.99), None
 
     def _queue_ahead(self, cursor: Cursor) -> None:
         """Only a little more than the replicas can take, so that the queue deals fairly between jobs."""
-        window = self._board.replicas().count((self._plan.release, "detection")) + 1
+        window = self._heartbeats.replicas().count((self._plan.release, "detection")) + 1
         while self._queued < len(self._parts):
             one, probed, span = self._parts[self._queued]
             if self._queued >= cursor.task + max(window, 2) * (1 if probed.timeline else 4):  # a photo is one frame

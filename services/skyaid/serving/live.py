@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 
-from skyaid.detection.stage import Observation
 from skyaid.errors import SkyaidError
+from skyaid.observation import Observation
 from skyaid.pipeline.chain import End, FrameResult, Step
 from skyaid.results.records import frame_record
 from skyaid.serving.capture import Capture

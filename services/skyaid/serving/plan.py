@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from skyaid.media.sources import Source
 from skyaid.media.timeline import Timeline
 from skyaid.pipeline.footage import Footage
-from skyaid.results.records import Analysts, SourceRecord, source_record
+from skyaid.results.records import Provenance, SourceRecord, source_record
 
 # A task decodes from the keyframe before its start, so short ones would spend much of their time there.
 MIN_TASK_S = 20.0
@@ -31,7 +31,7 @@ class Probed(BaseModel):
 class Plan(BaseModel):
     release: str
     run: str
-    analysts: Analysts
+    analysts: Provenance  # the key that format 1 stores it under
     sources: list[Probed]
 
 

@@ -25,7 +25,8 @@ from skyaid.serving.loopback import keep_to_loopback
 from skyaid.serving.release import release_of
 from skyaid.serving.runners import Runners
 from skyaid.settings import Options, ServerSettings, StageName
-from skyaid.state.board import BEAT_S, OUTAGES, Board, connect
+from skyaid.state.connection import OUTAGES, connect
+from skyaid.state.heartbeats import BEAT_S, Heartbeats
 from skyaid.state.metrics import Meter
 from skyaid.state.tasks import KEEPS_FAILING, MAX_TRIES
 from skyaid.types import Mode
@@ -49,7 +50,7 @@ class StageReplica:
         keep_to_loopback()
         cv2.setNumThreads(0)
         self._name, self._settings, self._redis = name, settings, connect(settings, retries=6)
-        self._meter, self._board = Meter(self._redis), Board(self._redis)
+        self._meter, self._heartbeats = Meter(self._redis), Heartbeats(self._redis)
         self._models, self._threads = read_models(settings.models), settings.threads or default_threads()
         self._runners = Runners(
             settings.service(name), settings.triton_url, partial(self._meter.add, "batch_size", name)
@@ -134,6 +135,6 @@ class StageReplica:
         while True:
             with suppress(*OUTAGES):
                 if self._answering:
-                    self._board.beat(release, self._name, replica)
+                    self._heartbeats.beat(release, self._name, replica)
                 self._meter.flush()
             time.sleep(BEAT_S)

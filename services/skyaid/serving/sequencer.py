@@ -10,24 +10,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from skyaid.detection.stage import Observation
 from skyaid.errors import ConflictError, InputError, NotFoundError, SkyaidError
-from skyaid.geo.locator import Locator
+from skyaid.geo.geolocator import Geolocator
 from skyaid.media.addresses import check_stream_url
+from skyaid.observation import Observation
 from skyaid.pipeline.chain import End, Finished, Step, StreamState, step
 from skyaid.pipeline.stages import Stages
+from skyaid.results.builder import ResultBuilder
 from skyaid.results.folder import OURS, REVIEW
-from skyaid.results.ledger import Ledger
 from skyaid.results.recorder import Recorder
-from skyaid.results.records import SourceRecord, analysts_of
+from skyaid.results.records import SourceRecord, provenance_of
 from skyaid.results.review import read_review
 from skyaid.serving.feeds import Feed, StoredFeed, probe_footage
 from skyaid.serving.live import LiveFeed
 from skyaid.serving.plan import Plan, Probed
 from skyaid.serving.remote import Services
 from skyaid.settings import ServerSettings
-from skyaid.state.board import Board
 from skyaid.state.frames import LiveQueues
+from skyaid.state.job_index import JobIndex
 from skyaid.state.jobs import PLAN, STOP, WORK, Ending, Job, derived_id, job_key, now, source_of, summary_of
 from skyaid.state.journal import PACK_SIZES, Cursor, Journal, Segment, StoredFolder
 from skyaid.state.lifecycle import close_job, open_job
@@ -65,9 +65,9 @@ class Sequencer:
         let_go: threading.Event,
     ) -> None:
         self._job, self._settings, self._release, self._storage = job, settings, release, storage
-        self._redis, self._board, self._services, self._meter, self._let_go = (
+        self._redis, self._job_index, self._services, self._meter, self._let_go = (
             client,
-            Board(client),
+            JobIndex(client),
             services,
             meter,
             let_go,
@@ -80,7 +80,7 @@ class Sequencer:
 
     def run(self) -> None:
         """Raises LetGoError, or an outage, if the job is still to be finished."""
-        self._board.note(self._job.id, release=self._release)
+        self._job_index.note(self._job.id, release=self._release)
         self._post(0.0, None)
         try:
             with self._packer, ExitStack() as stack:
@@ -97,21 +97,21 @@ class Sequencer:
         job, stages = self._job, self._services.stages(self._job.id, self._job.options, self._check)
         plan = self._plan(stages)
         records = [probed.record for probed in plan.sources]
-        ledger = Ledger(records, plan.analysts, job.options, locator := self._locator(plan, stack))
+        builder = ResultBuilder(records, plan.analysts, job.options, geolocator := self._geolocator(plan, stack))
         self._segments = len(self._journal)
         for segment in self._journal.segments():
-            for taken in self._entered(segment, ledger):
-                ledger.enter(taken)
+            for taken in self._entered(segment, builder):
+                builder.enter(taken)
             self._state, self._cursor = segment.state, segment.cursor
-        recorder, feed, cancelled = Recorder(self._folder, ledger, COMMIT_S / 2), self._feed(plan, locator), False
+        recorder, feed, cancelled = Recorder(self._folder, builder, COMMIT_S / 2), self._feed(plan, geolocator), False
         try:
             if plan.release != self._release:
                 self._hand_on()
             elif job.kind == "files" or not self._cursor.task:
-                self._consume(feed, stages, ledger, recorder)
+                self._consume(feed, stages, builder, recorder)
         except CancelledError:
             cancelled = True
-        self._commit(feed, ledger, recorder)
+        self._commit(feed, builder, recorder)
         self._folder.write_frames(self._journal.frames())
         result, fault = recorder.finish(CANCELLED)
         if fault:
@@ -132,7 +132,7 @@ class Sequencer:
         self._pending = [Step(lost, NOTHING_OPEN), Step(End(job.name), self._state.finish())]
         self._state, self._cursor = self._state.for_next_source(), cursor.model_copy(update={"task": 1})
 
-    def _consume(self, feed: Feed, stages: Stages, ledger: Ledger, recorder: Recorder) -> None:
+    def _consume(self, feed: Feed, stages: Stages, builder: ResultBuilder, recorder: Recorder) -> None:
         feed.committed(self._cursor)
         with closing(cast(Any, feed.advances(self._cursor))) as advances:
             for advance in advances:
@@ -146,12 +146,12 @@ class Sequencer:
                 feed.stepped(steps)
                 # A sender that is being held back waits for the commit, so an idle feed brings it forward.
                 if time.monotonic() >= self._due or (self._pending and not steps and not self._job.drops):
-                    self._commit(feed, ledger, recorder)
+                    self._commit(feed, builder, recorder)
                     if stages.assist and (roles := read_review(self._folder).roles) is not None:
                         options = self._job.options.model_copy(update={"roles": roles})
                         stages = self._services.stages(self._job.id, options, self._check)
 
-    def _commit(self, feed: Feed, ledger: Ledger, recorder: Recorder) -> None:
+    def _commit(self, feed: Feed, builder: ResultBuilder, recorder: Recorder) -> None:
         if self._pending:
             segment = Segment(steps=self._pending, state=self._state, cursor=self._cursor)
             self._journal.commit(self._segments, segment)
@@ -159,7 +159,7 @@ class Sequencer:
             if self._segments % PACK_SIZES[0] == 0:  # if it fails, the next one does its work too
                 self._packer.submit(self._journal.compact)
             feed.committed(self._cursor)
-            for taken in self._entered(segment, ledger):
+            for taken in self._entered(segment, builder):
                 recorder.record(taken)
                 if not isinstance(taken.item, End):
                     self._meter.add("gaps" if isinstance(taken.item, Gap) else "frames_analysed", self._job.kind)
@@ -167,10 +167,10 @@ class Sequencer:
         self._post(*feed.standing(self._cursor))
         self._due = time.monotonic() + COMMIT_S
 
-    def _entered(self, segment: Segment, ledger: Ledger) -> list[Step]:
+    def _entered(self, segment: Segment, builder: ResultBuilder) -> list[Step]:
         """Its steps, as the ledger takes them. What is still open is stored once, in the state."""
         if self._job.kind != "files":
-            ledger.lengthen(
+            builder.lengthen(
                 self._job.name, max(segment.cursor.t_s, *(getattr(one.item, "end_s", 0) for one in segment.steps))
             )
         *earlier, last = segment.steps
@@ -190,13 +190,13 @@ class Sequencer:
         sources = [Probed(record=SourceRecord(name=job.name, kind="video", duration_s=0))]
         if job.kind == "files":
             sources = probe_footage(job, self._storage, self._services, self._check)
-        plan = Plan(release=self._release, run=secrets.token_hex(4), sources=sources, analysts=analysts_of(stages))
+        plan = Plan(release=self._release, run=secrets.token_hex(4), sources=sources, analysts=provenance_of(stages))
         self._storage.write(key, plan.model_dump_json().encode(), once=True)
         return plan
 
-    def _feed(self, plan: Plan, locator: Locator) -> Feed:
+    def _feed(self, plan: Plan, geolocator: Geolocator) -> Feed:
         if self._job.kind == "files":
-            return StoredFeed(self._job, plan, self._redis, locator)
+            return StoredFeed(self._job, plan, self._redis, geolocator)
         if self._job.url:
             try:
                 check_stream_url(self._job.url, self._settings.stream_hosts)
@@ -205,7 +205,7 @@ class Sequencer:
         queues = LiveQueues(self._redis, self._job.id)
         return LiveFeed(self._job, queues, self._services, self._meter, self._check, lambda: bool(self._stop))
 
-    def _locator(self, plan: Plan, stack: ExitStack) -> Locator:
+    def _geolocator(self, plan: Plan, stack: ExitStack) -> Geolocator:
         job, files = self._job, dict[str, Path]()
         if job.telemetry:
             files["telemetry"] = cast(Path, source_of(self._storage, job.id, job.telemetry).path)
@@ -214,13 +214,13 @@ class Sequencer:
         sources = [source_of(self._storage, job.id, one) for one in job.footage]
         durations_s = {probed.record.name: probed.record.duration_s for probed in plan.sources if probed.timeline}
         try:
-            return Locator(self._settings.for_job(job.options, **files), sources, durations_s)
+            return Geolocator(self._settings.for_job(job.options, **files), sources, durations_s)
         except InputError as error:
             raise InputError(str(error).replace(str(files["dem"]), job.dem.name)) if job.dem else error from None
 
     def _check(self) -> None:
         if time.monotonic() - self._asked > ASK_S:
-            self._stop, self._asked = self._board.noted(self._job.id, "stop") or self._stop, time.monotonic()
+            self._stop, self._asked = self._job_index.noted(self._job.id, "stop") or self._stop, time.monotonic()
         if self._let_go.is_set() or self._stop == "delete":
             raise LetGoError
         if self._stop and self._job.kind == "files":  # a live job first finishes the frames that it has
@@ -228,7 +228,7 @@ class Sequencer:
 
     def _post(self, progress: float, trouble: str | None) -> None:
         standing = {"status": "running", "progress": round(progress, 4), "error": trouble}
-        self._board.post(summary_of(self._job).model_copy(update=standing), self._job.lane)
+        self._job_index.post(summary_of(self._job).model_copy(update=standing), self._job.lane)
 
 
 def _stepped(stages: Stages, state: StreamState, item: Observation | Gap | End) -> tuple[StreamState, Step]:

@@ -20,14 +20,16 @@ from skyaid.errors import NotFoundError, SettingsError, SkyaidError, TokenError
 from skyaid.logs import log_as_json
 from skyaid.models.folders import read_models
 from skyaid.serving.autoscaling import autoscaling_stats
-from skyaid.serving.calls import Calls
+from skyaid.serving.dispatcher import Dispatcher
 from skyaid.serving.loopback import keep_to_loopback
-from skyaid.serving.puller import Puller
 from skyaid.serving.release import release_of
 from skyaid.serving.remote import Services
 from skyaid.serving.sequencer import LetGoError, Sequencer
+from skyaid.serving.stage_api import StageApi
 from skyaid.settings import ServerSettings, StageName
-from skyaid.state.board import BEAT_S, LANES, OUTAGES, Board, connect
+from skyaid.state.connection import OUTAGES, connect
+from skyaid.state.heartbeats import BEAT_S, Heartbeats
+from skyaid.state.job_index import LANES, JobIndex
 from skyaid.state.jobs import Ending, Lane, read_ending, read_job
 from skyaid.state.leases import Lease, unheld
 from skyaid.state.lifecycle import close_job, erase_job, forget_job
@@ -51,12 +53,12 @@ class Worker:
         self._settings, self._token, models = settings, settings.token.get_secret_value(), read_models(settings.models)
         self._release, self._name, self._services = release_of(models), secrets.token_hex(6), Services(handles, models)
         self._redis, self._storage = connect(settings, retries=6), open_storage(settings.storage)
-        self._board, self._meter = Board(self._redis), Meter(self._redis)
-        self._calls, self._callers = Calls(self._services, settings, models), ThreadPoolExecutor(16, "call")
-        self._draining = threading.Event()
+        self._job_index, self._meter = JobIndex(self._redis), Meter(self._redis)
+        self._stage_api, self._callers = StageApi(self._services, settings, models), ThreadPoolExecutor(16, "call")
+        self._heartbeats, self._draining = Heartbeats(self._redis), threading.Event()
         self._held: dict[str, tuple[Lane, Lease, threading.Event]] = {}
-        self._puller = Puller(self._redis, self._services, self._release, self._name, self._draining)
-        loops = (self._take_jobs, self._puller.pull, self._keep)
+        self._dispatcher = Dispatcher(self._redis, self._services, self._release, self._name, self._draining)
+        loops = (self._take_jobs, self._dispatcher.pull, self._keep)
         self._loops = [threading.Thread(target=self._repeat, args=(loop,), daemon=True) for loop in loops]
         for loop in self._loops:
             loop.start()
@@ -69,7 +71,9 @@ class Worker:
                 raise TokenError("the token is missing or wrong.")
             if (method := request.url.path.rpartition("/")[2]) == "ready":
                 return Response()
-            return Response(await asyncio.wrap_future(self._callers.submit(self._calls, method, await request.body())))
+            return Response(
+                await asyncio.wrap_future(self._callers.submit(self._stage_api, method, await request.body()))
+            )
         except SkyaidError as error:
             return PlainTextResponse(str(error), error.http, {"x-skyaid": "refused"})
 
@@ -79,7 +83,7 @@ class Worker:
 
     async def record_autoscaling_stats(self) -> dict[str, float]:
         """A worker's load is its jobs."""
-        return await autoscaling_stats(self._board, lambda: sum(map(self._board.count, LANES)))
+        return await autoscaling_stats(self._heartbeats, lambda: sum(map(self._job_index.count, LANES)))
 
     async def __del__(self) -> None:
         """Serve calls this before it stops the replica. Each job's lease is given up, so another takes it at once."""
@@ -100,23 +104,23 @@ class Worker:
 
     def _take_jobs(self) -> None:
         held = Counter(lane for lane, *_ in list(self._held.values()))
-        others = {release for release, _ in self._board.replicas(RELEASE_GONE_S)} - {self._release}
+        others = {release for release, _ in self._heartbeats.replicas(RELEASE_GONE_S)} - {self._release}
         for lane in LANES:
-            for job_id in unheld(self._redis, self._board.ids(lane)) if held[lane] < JOBS_AT_ONCE[lane] else []:
+            for job_id in unheld(self._redis, self._job_index.ids(lane)) if held[lane] < JOBS_AT_ONCE[lane] else []:
                 if held[lane] >= JOBS_AT_ONCE[lane] or self._draining.is_set():
                     break
-                elsewhere = job_id in self._held or (others and self._board.noted(job_id, "release") in others)
+                elsewhere = job_id in self._held or (others and self._job_index.noted(job_id, "release") in others)
                 if not elsewhere and (lease := Lease(self._redis, job_id)).take():
                     self._held[job_id], held[lane] = (lane, lease, threading.Event()), held[lane] + 1
                     threading.Thread(target=self._see_through, args=(job_id,), daemon=True).start()
-        self._board.wait_for_jobs(1)
+        self._job_index.wait_for_jobs(1)
 
     def _keep(self) -> None:
-        self._board.beat(self._release, "worker", self._name)
+        self._heartbeats.beat(self._release, "worker", self._name)
         for _, lease, let_go in list(self._held.values()):
             if not lease.renew():
                 let_go.set()
-        self._puller.keep()
+        self._dispatcher.keep()
         self._meter.flush()
         time.sleep(BEAT_S)
 
@@ -127,7 +131,7 @@ class Worker:
         except LetGoError:
             log.info("let go", extra={"job": job_id})
             with suppress(*OUTAGES):
-                if self._board.noted(job_id, "stop") == "delete" and lease.renew():
+                if self._job_index.noted(job_id, "stop") == "delete" and lease.renew():
                     erase_job(self._storage, self._redis, job_id)
         except OUTAGES as error:
             log.warning(f"paused: {error}", extra={"job": job_id})
@@ -137,7 +141,7 @@ class Worker:
                 lease.release()
             del self._held[job_id]
             with suppress(*OUTAGES):
-                self._board.wake()
+                self._job_index.wake()
 
     def _run(self, lease: Lease, let_go: threading.Event) -> None:
         job_id, storage = lease.job_id, lease.fence(self._storage)

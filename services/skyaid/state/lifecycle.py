@@ -5,8 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 from skyaid.errors import ConflictError
-from skyaid.state.board import OUTAGES, Board
+from skyaid.state.connection import OUTAGES
 from skyaid.state.frames import LiveQueues
+from skyaid.state.job_index import JobIndex
 from skyaid.state.jobs import ENDING, JOB, WORK, Ending, Job, job_key, read_ending, summary_of
 from skyaid.state.storage import Storage
 from skyaid.state.tasks import drop_outputs
@@ -21,7 +22,7 @@ def open_job(storage: Storage, client: Any, job: Job) -> None:
     storage.write(job_key(job.id, JOB), job.model_dump_json(indent=1).encode(), once=True)
     log.info("queued", extra={"job": job.id})
     with suppress(*OUTAGES):  # the folder is enough: the gateway's sweep finds it
-        Board(client).post(summary_of(job), job.lane)
+        JobIndex(client).post(summary_of(job), job.lane)
 
 
 def close_job(storage: Storage, client: Any, job: Job, ending: Ending) -> None:
@@ -32,7 +33,7 @@ def close_job(storage: Storage, client: Any, job: Job, ending: Ending) -> None:
     drop_outputs(client, job.id)
     LiveQueues(client, job.id).drop(ANSWERS_KEPT_S)
     storage.remove(job_key(job.id, WORK))
-    Board(client).post(summary_of(job, read_ending(storage, job.id)), job.lane)
+    JobIndex(client).post(summary_of(job, read_ending(storage, job.id)), job.lane)
 
 
 def erase_job(storage: Storage, client: Any, job_id: str) -> None:
@@ -52,4 +53,4 @@ def erase_files(storage: Storage, job_id: str) -> None:
 def forget_job(client: Any, job_id: str) -> None:
     drop_outputs(client, job_id)
     LiveQueues(client, job_id).drop()
-    Board(client).forget(job_id)
+    JobIndex(client).forget(job_id)

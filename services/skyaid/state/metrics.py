@@ -10,7 +10,8 @@ from typing import Any
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 
 from skyaid.settings import SERVICE_NAMES, STAGE_NAMES
-from skyaid.state.board import Board
+from skyaid.state.heartbeats import Heartbeats
+from skyaid.state.job_index import JobIndex
 from skyaid.state.jobs import STATUSES
 
 KEY = "skyaid:metrics"
@@ -51,7 +52,7 @@ class Meter:
 
 class PlatformCollector:
     def __init__(self, client: Any) -> None:
-        self._redis, self._board = client, Board(client)
+        self._redis, self._job_index, self._heartbeats = client, JobIndex(client), Heartbeats(client)
 
     def collect(self) -> Iterator[Metric]:
         sums = defaultdict(float, {field.decode(): float(value) for field, value in self._redis.hgetall(KEY).items()})
@@ -64,14 +65,14 @@ class PlatformCollector:
                 below = [list(zip([*(str(float(edge)) for edge in buckets), "+Inf"], counts, strict=True))]
                 family.add_metric([value], *(below if buckets else []), sums[f"{name} {value} sum"])
             yield family
-        alive = Counter(service for _, service in self._board.replicas())
+        alive = Counter(service for _, service in self._heartbeats.replicas())
         yield _gauge(
-            "jobs", "Jobs in the storage.", "status", {status: self._board.count(status) for status in STATUSES}
+            "jobs", "Jobs in the storage.", "status", {status: self._job_index.count(status) for status in STATUSES}
         )
         services = {name: alive[name] for name in SERVICE_NAMES}
         yield _gauge("replicas", "Replicas whose models answer.", "service", services)
-        yield GaugeMetricFamily("skyaid_backlog_tasks", "Tasks that wait for detection.", self._board.backlog())
-        yield GaugeMetricFamily("skyaid_live_jobs", "Streams that are open.", self._board.count("live"))
+        yield GaugeMetricFamily("skyaid_backlog_tasks", "Tasks that wait for detection.", self._job_index.backlog())
+        yield GaugeMetricFamily("skyaid_live_jobs", "Streams that are open.", self._job_index.count("live"))
         memory = self._redis.info("memory")
         yield GaugeMetricFamily("skyaid_redis_bytes", "The memory that Redis uses.", memory["used_memory"])
 

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter
 from redis import ResponseError
 
-from skyaid.detection.stage import Observation
+from skyaid.observation import Observation
 from skyaid.settings import Options
 from skyaid.state.jobs import Input
 from skyaid.state.leases import LEASE_S

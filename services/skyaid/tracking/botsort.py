@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from skyaid.boxes import centres, iou, nested, sizes
-from skyaid.detection.looks import APPEARANCE_SIZE
-from skyaid.detection.merge import OWN_SCORE, leads
+from skyaid.observation import APPEARANCE_SIZE
+from skyaid.tracking.duplicates import OWN_SCORE, duplicate_groups
 from skyaid.tracking.kalman import Filters
 from skyaid.types import Array, Detections
 
@@ -62,8 +62,8 @@ def update(
     """The tracks after one frame, and each box's track id; NO_TRACK for a weak box that continues none, and
     for a spare reading of someone who has their box."""
     filters, unseen_s = tracks.filters.predict(dt_s, motion), tracks.unseen_s + dt_s
-    faint_s, lead = tracks.faint_s + dt_s, leads(people)
-    score = people.score[lead]  # the readings of one person compete as equals, and the track picks among them
+    faint_s, group = tracks.faint_s + dt_s, duplicate_groups(people)
+    score = people.score[group]  # the readings of one person compete as equals, and the track picks among them
     cost = _costs(filters, tracks.appearance, people, appearance, score < thresholds.start)
     if dt_s > MAX_UNSEEN_S:  # after a gap, whoever stands in the same place may be someone else
         cost[:] = np.inf
@@ -78,11 +78,11 @@ def update(
     # The readings of one person go to one track, the longest. Another, such as their shadow's, must wait.
     longest_first = np.argsort(-np.append(tracks.hits, 0)[row_of], kind="stable")
     spare = row_of != NO_TRACK
-    spare[longest_first[np.unique(lead[longest_first], return_index=True)[1]]] = False
+    spare[longest_first[np.unique(group[longest_first], return_index=True)[1]]] = False
     free[row_of[spare]], row_of[spare] = True, NO_TRACK
 
     hit = row_of != NO_TRACK
-    new = reported & (lead == np.arange(len(people))) & ~np.isin(lead, lead[hit])
+    new = reported & (group == np.arange(len(people))) & ~np.isin(group, group[hit])
     new[new] = (people.score[new] > OWN_SCORE) | ~_shadows(people.xyxy[new], people.xyxy[hit])
     rows = row_of[hit]
     waiting = free & (unseen_s <= np.where(tracks.hits > 1, MAX_UNSEEN_S, MAX_UNSEEN_ONCE_S))

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from skyaid.detection.landmarks import LANDMARK_IMAGE_PX, Landmarks
+from skyaid.observation import LANDMARK_IMAGE_PX, Landmarks
 
 MIN_INLIERS = 12
 MAX_ZOOM = 2.0

@@ -4,11 +4,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from skyaid.detection.landmarks import Landmarks
-from skyaid.detection.stage import Observation
+from skyaid.observation import Landmarks, Observation
 from skyaid.tracking.botsort import NO_TRACK, Thresholds, Tracks, update
 from skyaid.tracking.motion import camera_motion
-from skyaid.tracking.returns import Departure, welcome_back
+from skyaid.tracking.reidentification import Departure, reidentify
 
 SPARSE_S = 0.25
 EDGE_PX = 3
@@ -54,7 +53,7 @@ class TrackingStage:
         tracks, ids = update(state.tracks, seen.people, seen.appearance, dt_s, motion, thresholds)
         departed = state.departed
         if self._remember_s:
-            departed, tracks, ids = welcome_back(departed, state.tracks, tracks, ids, seen.frame.t_s, self._remember_s)
+            departed, tracks, ids = reidentify(departed, state.tracks, tracks, ids, seen.frame.t_s, self._remember_s)
 
         rows = np.flatnonzero(ids != NO_TRACK)
         return TrackingState(tracks, seen.landmarks, seen.frame.t_s, departed), Tracked(rows, ids[rows])

@@ -4,8 +4,8 @@ import numpy as np
 import simplejpeg
 
 from skyaid.boxes import centres, sizes
-from skyaid.detection.looks import CONTEXT, Crop
-from skyaid.pose.crops import cut
+from skyaid.crops import CONTEXT, cut
+from skyaid.observation import Crop
 
 MIN_WINDOW_PX = 32
 

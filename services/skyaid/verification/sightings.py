@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from skyaid.detection.looks import Crop
-from skyaid.detection.stage import Observation
+from skyaid.observation import Crop, Observation
 from skyaid.types import Array, FrameInfo
 from skyaid.verification.scoring import Scoring
 from skyaid.verification.stage import Opinion

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skyaid.detection.looks import Crop
 from skyaid.models.runner import Runner
+from skyaid.observation import Crop
 from skyaid.types import Array
 from skyaid.verification.crops import verifier_input
 

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from skyaid.graph.nodes import NODE_FEATURES, NODES, POSITION, PRESENT
-from skyaid.pose.skeleton import JOINTS, MIRRORED
+from skyaid.skeleton import JOINTS, MIRRORED
 
 HIDDEN, EMBEDDING = 16, 8
 POSITION_WEIGHT = 12.0  # six numbers place a node and 51 pose it; unweighted, the embedding would drop the place

@@ -17,7 +17,7 @@ import numpy as np
 from pydantic import Field, TypeAdapter
 
 from skyaid.boxes import sides
-from skyaid.detection.detector import shrunk
+from skyaid.crops import shrunk
 from skyaid.errors import InputError, UnreadableError
 from skyaid.media.photo import decode_photo
 from skyaid.models.importing.writing import whole_or_nothing

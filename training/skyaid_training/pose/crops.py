@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from skyaid.pose.crops import MARGIN
-from skyaid.pose.skeleton import MIRRORED
+from skyaid.crops import MARGIN
+from skyaid.skeleton import MIRRORED
 from skyaid_training.data.augment import log_uniform, moved, relight, view, warp
 from skyaid_training.data.samples import Pixels, Sample
 from skyaid_training.data.sets import read_set

@@ -3,8 +3,8 @@
 import numpy as np
 
 from skyaid.boxes import sides
+from skyaid.crops import cut_people
 from skyaid.models.runner import Runner
-from skyaid.pose.crops import cut_people
 from skyaid.pose.stage import PoseStage
 from skyaid_training.data.samples import Sample
 from skyaid_training.data.scoring import coco_evaluation

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from skyaid.models.folders import Model
 from skyaid.models.importing.writing import check_parity, to_onnx, write_manifest
 from skyaid.models.manifest import PoseManifest
-from skyaid.pose.skeleton import MIRRORED
+from skyaid.skeleton import MIRRORED
 from skyaid_training.export import CALIBRATION_IMAGES, image_model, to_int8
 from skyaid_training.fit import load_average
 from skyaid_training.pose.crops import Crops

@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
-from skyaid.pose.skeleton import JOINTS
+from skyaid.skeleton import JOINTS
 from skyaid_training.pyramid import FeaturePyramid, conv_block
 
 MAP_STRIDE = 4

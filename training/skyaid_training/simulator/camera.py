@@ -11,7 +11,7 @@ from scipy.special import ndtr
 from skyaid.boxes import sizes
 from skyaid.depth.stage import depth_from_geometry
 from skyaid.graph.nodes import BYSTANDER, DRONE, INSTRUCTOR, PATIENT, node_features
-from skyaid.pose.skeleton import HEAD, JOINTS, MIRRORED
+from skyaid.skeleton import HEAD, JOINTS, MIRRORED
 from skyaid_training.simulator.faults import Faults
 from skyaid_training.simulator.script import RATE_HZ, Drill
 

@@ -11,7 +11,7 @@ from skyaid.boxes import iou, sizes
 from skyaid.errors import InputError
 from skyaid.pipeline.chain import StreamState, advance
 from skyaid.pipeline.stages import Stages
-from skyaid.pose.skeleton import HEAD, JOINTS, MIN_JOINT_SCORE, MIRRORED
+from skyaid.skeleton import HEAD, JOINTS, MIN_JOINT_SCORE, MIRRORED
 from skyaid_training.data.samples import Sample
 
 MIN_PERSON_PX = 80

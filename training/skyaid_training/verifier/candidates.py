@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from skyaid.boxes import areas, intersections, iou
+from skyaid.crops import review_crop
 from skyaid.detection.detector import Detector
-from skyaid.detection.looks import review_crop
 from skyaid.errors import InputError
 from skyaid.models.classes import DRONE, PERSON
 from skyaid.models.folders import read_models

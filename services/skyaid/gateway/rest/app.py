@@ -1,20 +1,20 @@
-"""The FastAPI application."""
+"""The FastAPI application, with the routes that read and review jobs."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
 import anyio
-from fastapi import Depends, FastAPI, Request
+from fastapi import APIRouter, Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
 from skyaid import __version__
 from skyaid.errors import InputError
-from skyaid.gateway.door import Door, ReviewDoor
-from skyaid.gateway.rest import console, detect, health, jobs, results, review, submit, uploads
-from skyaid.gateway.rest.guard import Guard, error_response
+from skyaid.gateway.context import ReviewGateway
+from skyaid.gateway.rest import console, results, review
+from skyaid.gateway.rest.middleware import AuthMiddleware, error_response
 
 THREADS = 128
 
@@ -38,17 +38,13 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def rest_app(door: ReviewDoor) -> FastAPI:
+def rest_app(gateway: ReviewGateway, *more_routers: APIRouter) -> FastAPI:
     # The pages of documentation are off, since they load scripts from other hosts.
     app = FastAPI(title="skyaid", version=__version__, docs_url=None, redoc_url=None, lifespan=_lifespan)
-    app.state.door = door
-    app.add_middleware(Guard, door=door)
+    app.state.gateway = gateway
+    app.add_middleware(AuthMiddleware, gateway=gateway)
     app.add_exception_handler(RequestValidationError, _invalid)
-    routers = [results.router, review.router, console.router]
-    if isinstance(door, Door):
-        app.include_router(health.unguarded)
-        routers = [submit.router, *routers, jobs.router, uploads.router, detect.router, health.router]
-    for router in routers:
+    for router in (results.router, review.router, console.router, *more_routers):
         app.include_router(router, dependencies=[Depends(HTTPBearer(auto_error=False))], responses=PROBLEMS)
     return app
 

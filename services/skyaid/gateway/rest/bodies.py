@@ -19,7 +19,7 @@ MAX_JSON_BYTES = 2**20
 SILENCE_S = 120.0
 
 
-async def pour(request: Request, into: Callable[[bytes], Any], limit: int) -> None:
+async def stream_body(request: Request, into: Callable[[bytes], Any], limit: int) -> None:
     """`into` runs in a thread. It gets all that arrived, even of a body that is then cut off."""
     too_large = TooLargeError(f"the request is over the limit of {limit:,} bytes.")
     if int(request.headers.get("content-length", 0)) > limit:
@@ -42,7 +42,7 @@ async def pour(request: Request, into: Callable[[bytes], Any], limit: int) -> No
 
 
 async def read_json[Body: BaseModel](request: Request, kind: type[Body]) -> Body:
-    await pour(request, (body := bytearray()).extend, MAX_JSON_BYTES)
+    await stream_body(request, (body := bytearray()).extend, MAX_JSON_BYTES)
     try:
         return kind.model_validate_json(body)
     except ValidationError as error:
@@ -72,7 +72,7 @@ async def read_form(request: Request, form: Form, limit: int) -> None:
     names = ("header_field", "header_value", "header_end", "headers_finished", "part_data", "part_end", "end")
     try:
         parser = MultipartParser(boundary, {f"on_{name}": getattr(parts, name) for name in names})  # type: ignore[arg-type]
-        await pour(request, parser.write, limit)
+        await stream_body(request, parser.write, limit)
     except FormParserError as error:
         raise InputError(f"the multipart body is malformed ({error}).") from error
     if not parts.ended:

@@ -8,8 +8,7 @@ from fastapi import Path as PathParameter
 from starlette.responses import FileResponse
 
 from skyaid.errors import NotFoundError
-from skyaid.gateway.door import Door
-from skyaid.gateway.rest.parameters import AnyDoor
+from skyaid.gateway.rest.parameters import AnyGateway
 from skyaid.geo import notation
 from skyaid.media import sources
 from skyaid.results import wording
@@ -27,8 +26,8 @@ async def page() -> Response:
 
 
 @router.get("/console/about")
-async def about(door: AnyDoor) -> dict[str, object]:
-    tiles = door.tiles and {"max_zoom": door.tiles.max_zoom, "credit": door.tiles.credit}
+async def about(gateway: AnyGateway) -> dict[str, object]:
+    tiles = gateway.tiles and {"max_zoom": gateway.tiles.max_zoom, "credit": gateway.tiles.credit}
     words = {"not_cleared": wording.NOT_CLEARED, "levels": wording.LEVEL_NAMES, "simulated": wording.SIMULATED}
     suffixes = {
         "photo": sources.PHOTO_SUFFIXES,
@@ -37,13 +36,19 @@ async def about(door: AnyDoor) -> dict[str, object]:
         "proxy": sources.PROXY_SUFFIXES,
     }
     start = {"pattern": sources.FOOTAGE_START, "bytes": sources.FOOTAGE_START_BYTES}
-    return {"platform": isinstance(door, Door), "tiles": tiles, "suffixes": suffixes, "footage_start": start, **words}
+    return {
+        "platform": gateway.takes_jobs,
+        "tiles": tiles,
+        "suffixes": suffixes,
+        "footage_start": start,
+        **words,
+    }
 
 
 @router.get("/console/jobs/{id}/words")
-def words(door: AnyDoor, id: str, sighting: int | None = None) -> list[str]:
+def words(gateway: AnyGateway, id: str, sighting: int | None = None) -> list[str]:
     """What the report says of the job, or of one sighting's position."""
-    result = door.reviewing.unreviewed(id)
+    result = gateway.reviewing.unreviewed(id)
     if (found := next((one for one in result.sightings if one.id == sighting), None)) is None:
         return [wording.what_was_analysed(result), wording.ground_covered(result), f"{wording.found(result)}."]
     if (position := found.position) is None:
@@ -53,17 +58,19 @@ def words(door: AnyDoor, id: str, sighting: int | None = None) -> list[str]:
 
 
 @router.get("/console/jobs/{id}/order")
-def order(door: AnyDoor, id: str) -> list[int]:
+def order(gateway: AnyGateway, id: str) -> list[int]:
     """The sightings' ids, as the review so far ranks them."""
-    return [one.id for one in door.reviewing.result(id).sightings]
+    return [one.id for one in gateway.reviewing.result(id).sightings]
 
 
 @router.get("/console/tiles/{zoom}/{x}/{y}")
-def tile(door: AnyDoor, zoom: Annotated[int, PathParameter(ge=0, le=30)], x: TileNumber, y: TileNumber) -> Response:
-    if door.tiles is None:
+def tile(
+    gateway: AnyGateway, zoom: Annotated[int, PathParameter(ge=0, le=30)], x: TileNumber, y: TileNumber
+) -> Response:
+    if gateway.tiles is None:
         raise NotFoundError("the server has no map. Give it --tiles.")
     return Response(
-        door.tiles.tile(zoom, x, y), media_type="image/png", headers={"Cache-Control": "private, max-age=600"}
+        gateway.tiles.tile(zoom, x, y), media_type="image/png", headers={"Cache-Control": "private, max-age=600"}
     )
 
 

@@ -1,17 +1,15 @@
 """What many routes take."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Header, Request
 
-from skyaid.gateway.door import Door, ReviewDoor
+from skyaid.gateway.context import ReviewGateway
 
 
-async def _door(request: Request) -> Door:
-    door: Door = request.app.state.door
-    return door
+async def gateway_of(request: Request) -> Any:
+    return request.app.state.gateway
 
 
-AnyDoor = Annotated[ReviewDoor, Depends(_door)]
-TheDoor = Annotated[Door, Depends(_door)]
+AnyGateway = Annotated[ReviewGateway, Depends(gateway_of)]
 IdempotencyKey = Annotated[str | None, Header(description="A retry with the same key makes no second one.")]

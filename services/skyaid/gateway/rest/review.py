@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import StreamingResponse
 
 from skyaid.gateway.rest.bodies import documented, read_json
-from skyaid.gateway.rest.parameters import AnyDoor
+from skyaid.gateway.rest.parameters import AnyGateway
 from skyaid.gateway.rest.results import gives, pieces
 from skyaid.results.records import Decision
 from skyaid.results.review import Rating, Review
@@ -35,28 +35,28 @@ class Ratings(BaseModel):
 
 
 @router.get("/review")
-def get_review(door: AnyDoor, id: str) -> Review:
-    return door.reviewing.review(id)
+def get_review(gateway: AnyGateway, id: str) -> Review:
+    return gateway.reviewing.review(id)
 
 
 @router.put(
     "/sightings/{sighting}/review", status_code=204, openapi_extra=documented(JSON, Decision.model_json_schema())
 )
-async def decide(door: AnyDoor, id: str, sighting: int, request: Request) -> None:
+async def decide(gateway: AnyGateway, id: str, sighting: int, request: Request) -> None:
     """An empty decision withdraws the earlier one."""
-    await run_in_threadpool(door.reviewing.decide, id, sighting, await read_json(request, Decision))
+    await run_in_threadpool(gateway.reviewing.decide, id, sighting, await read_json(request, Decision))
 
 
 @router.put("/learning", status_code=204, openapi_extra=documented(JSON, Learning.model_json_schema()))
-async def set_learning(door: AnyDoor, id: str, request: Request) -> None:
+async def set_learning(gateway: AnyGateway, id: str, request: Request) -> None:
     """Whether each decision reorders the undecided sightings that look like it. It does at first."""
-    await run_in_threadpool(door.reviewing.set_learning, id, (await read_json(request, Learning)).learning)
+    await run_in_threadpool(gateway.reviewing.set_learning, id, (await read_json(request, Learning)).learning)
 
 
 @router.put("/roles", status_code=204, openapi_extra=documented(JSON, Roles.model_json_schema()))
-async def name_roles(door: AnyDoor, id: str, request: Request) -> None:
+async def name_roles(gateway: AnyGateway, id: str, request: Request) -> None:
     """Of a job that has ended, all frames are assessed again. A live job follows them from now on."""
-    await run_in_threadpool(door.reviewing.name_roles, id, (await read_json(request, Roles)).roles)
+    await run_in_threadpool(gateway.reviewing.name_roles, id, (await read_json(request, Roles)).roles)
 
 
 @router.put(
@@ -66,20 +66,20 @@ async def name_roles(door: AnyDoor, id: str, request: Request) -> None:
         JSON, {"type": "object", "properties": {"ratings": {"type": "array", "items": Rating.model_json_schema()}}}
     ),
 )
-async def rate(door: AnyDoor, id: str, request: Request, revision: int) -> None:
+async def rate(gateway: AnyGateway, id: str, request: Request, revision: int) -> None:
     """Replaces them all, unless the review has changed since `revision`. The job's ratings.csv follows."""
-    await run_in_threadpool(door.reviewing.rate, id, (await read_json(request, Ratings)).ratings, revision)
+    await run_in_threadpool(gateway.reviewing.rate, id, (await read_json(request, Ratings)).ratings, revision)
 
 
 @router.get("/picture", **gives("image/jpeg"))
-def get_picture(door: AnyDoor, id: str, source: str, index: Annotated[int, Query(ge=0)] = 0) -> Response:
+def get_picture(gateway: AnyGateway, id: str, source: str, index: Annotated[int, Query(ge=0)] = 0) -> Response:
     """One frame, upright and at full size."""
-    return Response(door.viewing.picture(id, source, index), media_type="image/jpeg")
+    return Response(gateway.viewing.picture(id, source, index), media_type="image/jpeg")
 
 
 @router.get("/clip", **gives("video/mp4"))
 def get_clip(
-    door: AnyDoor,
+    gateway: AnyGateway,
     id: str,
     source: str,
     start_s: Annotated[float, Query(ge=0, le=1e6)],
@@ -87,15 +87,15 @@ def get_clip(
     blind: Annotated[bool, Query(description="Leave awareness off, as for a rater.")] = False,
 ) -> Response:
     """H.264, with the results drawn on."""
-    return Response(door.viewing.clip(id, source, start_s, start_s + length_s, blind), media_type="video/mp4")
+    return Response(gateway.viewing.clip(id, source, start_s, start_s + length_s, blind), media_type="video/mp4")
 
 
 @router.get("/labels.zip", **gives("application/zip"))
-def get_labels(door: AnyDoor, id: str) -> Response:
+def get_labels(gateway: AnyGateway, id: str) -> Response:
     """The decided sightings as a COCO data set."""
     with ExitStack() as stack:
         with zipfile.ZipFile(file := stack.enter_context(tempfile.TemporaryFile()), "w") as archive:
-            door.viewing.labels(id, archive.writestr)
+            gateway.viewing.labels(id, archive.writestr)
         stack.pop_all()
     file.seek(0)
     return StreamingResponse(pieces(file), media_type="application/zip")

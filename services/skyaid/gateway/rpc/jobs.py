@@ -10,14 +10,14 @@ from typing import Any, cast
 import grpc
 
 from skyaid.errors import InputError, OutageError
-from skyaid.gateway.desk import new_id, shown_name
-from skyaid.gateway.door import Door
-from skyaid.gateway.exchange import Exchange
+from skyaid.gateway.frame_stream import FrameStream
+from skyaid.gateway.job_service import new_id, shown_name
+from skyaid.gateway.platform import Gateway
 from skyaid.gateway.submission import Submission
 from skyaid.gateway.watch import Watch
+from skyaid.messages import frame_message, given_options, message_of
 from skyaid.state.jobs import STATUSES, Job, Status, Summary
 from skyaid.v1 import jobs_pb2 as pb
-from skyaid.v1.records import frame_message, given_options, message_of
 
 PIECE_BYTES = 2**20
 WHOLE_S = 0.02
@@ -27,14 +27,14 @@ def _job(summary: Summary) -> pb.Job:
     return message_of(pb.Job, summary.model_dump(mode="json"))
 
 
-class JobService:
-    def __init__(self, door: Door) -> None:
-        self._door, self._desk = door, door.desk
+class JobServicer:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway, self._job_service = gateway, gateway.job_service
 
     def SubmitJob(self, requests: Iterator[pb.SubmitJobRequest], context: Any) -> pb.SubmitJobResponse:
         first = next(requests, pb.SubmitJobRequest())
-        self._desk.options(given := given_options(first.options))
-        with closing(Submission(self._desk, self._door.uploads, first.idempotency_key)) as submission:
+        self._job_service.options(given := given_options(first.options))
+        with closing(Submission(self._job_service, self._gateway.uploads, first.idempotency_key)) as submission:
             for request in chain([first], requests):
                 if request.name:
                     submission.begin_file(request.name, request.use or "footage")
@@ -49,7 +49,7 @@ class JobService:
     def StartStream(self, request: pb.StartStreamRequest, _: Any) -> pb.StartStreamResponse:
         given = given_options(request.options)
         return pb.StartStreamResponse(
-            job=_job(self._desk.start_stream(request.url, request.name, given, request.idempotency_key))
+            job=_job(self._job_service.start_stream(request.url, request.name, given, request.idempotency_key))
         )
 
     def AnalyzeFrames(
@@ -57,13 +57,13 @@ class JobService:
     ) -> Iterator[pb.AnalyzeFramesResponse]:
         if (first := next(requests, None)) is None:
             return
-        name, options = shown_name(first.name, "frames"), self._desk.options(given_options(first.options))
+        name, options = shown_name(first.name, "frames"), self._job_service.options(given_options(first.options))
         job = Job(id=new_id("job", None), kind="frames", name=name, options=options, drops=first.drop_when_behind)
-        exchange = Exchange(self._desk, job)
-        if not context.add_callback(exchange.close):
-            exchange.close()
+        frame_stream = FrameStream(self._job_service, job)
+        if not context.add_callback(frame_stream.close):
+            frame_stream.close()
         sent = chain([first] if first.image else [], requests)
-        for answer in exchange.answers((one.image, one.t_s if one.HasField("t_s") else None) for one in sent):
+        for answer in frame_stream.answers((one.image, one.t_s if one.HasField("t_s") else None) for one in sent):
             response = pb.AnalyzeFramesResponse(job_id=job.id, index=answer.index, delay_s=answer.delay_s)
             if answer.record:
                 response.frame.CopyFrom(frame_message(answer.record))
@@ -73,16 +73,16 @@ class JobService:
             yield response
 
     def GetJob(self, request: pb.GetJobRequest, _: Any) -> pb.GetJobResponse:
-        return pb.GetJobResponse(job=_job(self._desk.summary(request.id)))
+        return pb.GetJobResponse(job=_job(self._job_service.summary(request.id)))
 
     def ListJobs(self, request: pb.ListJobsRequest, _: Any) -> pb.ListJobsResponse:
         if request.status not in ("", *STATUSES):
             raise InputError(f"status: expected one of {', '.join(STATUSES)}.")
-        summaries = self._desk.newest(cast(Status, request.status) or None, request.offset, request.limit or 100)
+        summaries = self._job_service.newest(cast(Status, request.status) or None, request.offset, request.limit or 100)
         return pb.ListJobsResponse(jobs=map(_job, summaries))
 
     def WatchJob(self, request: pb.WatchJobRequest, context: Any) -> Iterator[pb.WatchJobResponse]:
-        watch = Watch(self._desk, request.id)
+        watch = Watch(self._job_service, request.id)
         while context.is_active():
             for kind, record in watch.news():
                 if kind == "frame":
@@ -94,25 +94,25 @@ class JobService:
             time.sleep(watch.pause_s)
 
     def CancelJob(self, request: pb.CancelJobRequest, _: Any) -> pb.CancelJobResponse:
-        return pb.CancelJobResponse(job=_job(self._desk.cancel(request.id)))
+        return pb.CancelJobResponse(job=_job(self._job_service.cancel(request.id)))
 
     def DeleteJob(self, request: pb.DeleteJobRequest, _: Any) -> pb.DeleteJobResponse:
-        self._desk.delete(request.id)
+        self._job_service.delete(request.id)
         return pb.DeleteJobResponse()
 
     def GetResult(self, request: pb.GetResultRequest, _: Any) -> pb.GetResultResponse:
-        result = self._door.reviewing.result(request.id)
+        result = self._gateway.reviewing.result(request.id)
         return pb.GetResultResponse(result=message_of(pb.Result, result.model_dump(mode="json")))
 
     def SetRoles(self, request: pb.SetRolesRequest, _: Any) -> pb.SetRolesResponse:
-        self._door.reviewing.name_roles(request.id, request.roles)
+        self._gateway.reviewing.name_roles(request.id, request.roles)
         return pb.SetRolesResponse()
 
     def ListFrames(self, request: pb.ListFramesRequest, _: Any) -> Iterator[pb.ListFramesResponse]:
-        for record in self._desk.frames(request.id):
+        for record in self._job_service.frames(request.id):
             yield pb.ListFramesResponse(frame=frame_message(record))
 
     def ReadFile(self, request: pb.ReadFileRequest, _: Any) -> Iterator[pb.ReadFileResponse]:
-        with self._door.reviewing.file(request.id, request.name) as file:
+        with self._gateway.reviewing.file(request.id, request.name) as file:
             for data in iter(partial(file.read, PIECE_BYTES), b""):
                 yield pb.ReadFileResponse(data=data)

@@ -12,9 +12,10 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from skyaid.errors import BusyError, OutageError, TokenError
-from skyaid.gateway.door import RETRY_AFTER_S, Door
-from skyaid.gateway.rpc.jobs import JobService
-from skyaid.gateway.services import MAX_IMAGE_BYTES
+from skyaid.gateway.context import RETRY_AFTER_S
+from skyaid.gateway.platform import Gateway
+from skyaid.gateway.rpc.jobs import JobServicer
+from skyaid.gateway.serve_client import MAX_IMAGE_BYTES
 from skyaid.v1 import jobs_pb2, jobs_pb2_grpc, stages_pb2
 
 MAX_CALLS = 256
@@ -28,11 +29,11 @@ OPTIONS = [
 
 
 class RpcServer:
-    def __init__(self, door: Door) -> None:
-        self._door, self._stopping, settings = door, threading.Event(), door.desk.settings
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway, self._stopping, settings = gateway, threading.Event(), gateway.job_service.settings
         threads = ThreadPoolExecutor(MAX_CALLS, "rpc")
-        self._server = grpc.server(threads, [], [_Guard(door)], OPTIONS, maximum_concurrent_rpcs=MAX_CALLS)
-        jobs_pb2_grpc.add_JobServiceServicer_to_server(JobService(door), self._server)
+        self._server = grpc.server(threads, [], [_AuthInterceptor(gateway)], OPTIONS, maximum_concurrent_rpcs=MAX_CALLS)
+        jobs_pb2_grpc.add_JobServiceServicer_to_server(JobServicer(gateway), self._server)
         stages = stages_pb2.DESCRIPTOR.services_by_name.values()
         for service in stages:
             handlers = {method.name: self._forwarded(method.name) for method in service.methods}
@@ -59,12 +60,12 @@ class RpcServer:
 
     def _forwarded(self, method: str) -> Any:
         """The bytes pass through unread."""
-        return grpc.unary_unary_rpc_method_handler(lambda request, _: self._door.services.call(method, request))
+        return grpc.unary_unary_rpc_method_handler(lambda request, _: self._gateway.services.call(method, request))
 
     def _follow_health(self) -> None:
         ready = False
         while not self._stopping.wait(2 if ready else 0.2):
-            self._tell_health(ready := not self._door.services.missing())
+            self._tell_health(ready := not self._gateway.services.missing())
 
     def _tell_health(self, ready: bool) -> None:
         states = health_pb2.HealthCheckResponse
@@ -72,16 +73,16 @@ class RpcServer:
             self._health.set(name, states.SERVING if ready else states.NOT_SERVING)
 
 
-class _Guard(grpc.ServerInterceptor):
-    def __init__(self, door: Door) -> None:
-        self._door = door
+class _AuthInterceptor(grpc.ServerInterceptor):
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
 
     def intercept_service(self, continuation: Callable[[Any], Any], details: Any) -> Any:
         handler = continuation(details)
         if details.method.startswith(f"/{health.SERVICE_NAME}/"):
             return handler
         try:
-            self._door.access.check(dict(details.invocation_metadata).get("authorization", ""))
+            self._gateway.access.check(dict(details.invocation_metadata).get("authorization", ""))
         except TokenError as error:  # as a stream, so that no message is read first
             return grpc.stream_stream_rpc_method_handler(partial(_refuse, str(error)))
         if handler is None:
@@ -107,7 +108,7 @@ class _Guard(grpc.ServerInterceptor):
         except grpc.RpcError:  # the client has gone
             raise
         except Exception as error:
-            refusal = self._door.refusal(error, "grpc")
+            refusal = self._gateway.refusal(error, "grpc")
             if isinstance(refusal, BusyError | OutageError):
                 context.set_trailing_metadata([("grpc-retry-pushback-ms", str(1000 * RETRY_AFTER_S))])
             context.abort(grpc.StatusCode[refusal.grpc], str(refusal))

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from skyaid.errors import ModelError
 from skyaid.models.importing.wrapped import Wrapped, class_scores, corners, person_and_drone
-from skyaid.models.manifest import DepthManifest, View
+from skyaid.models.manifest import DepthManifest, InputSizes
 
 DEPTH_PX = 266  # a fraction of the usual cost, and enough to rank a few people
 
@@ -78,6 +78,6 @@ def wrap(source: str) -> Wrapped:
         logits = detector.run(torch.zeros(1, 256, 256, 3, dtype=torch.uint8)).logits
     detector.has_background = logits.shape[2] > config.num_labels
     side_px = max(fixed_hw or (size.get("shortest_edge", 600) * 4 // 3, size.get("max_height", 0)))
-    view = View(whole_frame_px=side_px, max_tile_pixels=max(side_px, 640) ** 2)
+    view = InputSizes(whole_frame_px=side_px, max_tile_pixels=max(side_px, 640) ** 2)
     thresholds = (0.3, 0.5, 0.8) if detector.has_background else (0.15, 0.3, 0.5)
     return Wrapped.detector(detector, detector.classes, view, *thresholds)

@@ -10,7 +10,7 @@ from ultralytics import YOLO
 
 from skyaid.errors import ModelError
 from skyaid.models.importing.wrapped import Wrapped, class_scores, corners, person_and_drone
-from skyaid.models.manifest import PoseManifest, View
+from skyaid.models.manifest import InputSizes, PoseManifest
 
 CROP_PX = 256
 
@@ -71,4 +71,4 @@ def wrap(source: str) -> Wrapped:
         )
     detector = Detector(network)
     detector.classes = person_and_drone(source, yolo.names)
-    return Wrapped.detector(detector, detector.classes, View(whole_frame_px=640), 0.1, 0.25, 0.5)
+    return Wrapped.detector(detector, detector.classes, InputSizes(whole_frame_px=640), 0.1, 0.25, 0.5)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from skyaid.errors import ModelError
 from skyaid.models.classes import CLASS_BY_NAME
 from skyaid.models.importing.writing import any_size
-from skyaid.models.manifest import Common, DetectorManifest, View
+from skyaid.models.manifest import Common, DetectorManifest, InputSizes
 
 Classes = tuple[list[int], list[int]]
 
@@ -26,7 +26,7 @@ class Wrapped:
 
     @classmethod
     def detector(
-        cls, module: nn.Module, classes: Classes, view: View, follow: float, start: float, sure: float
+        cls, module: nn.Module, classes: Classes, view: InputSizes, follow: float, start: float, sure: float
     ) -> Self:
         scores = {"follow_score": follow, "min_score": start, "sure_score": sure}
         fields = {"view": view, "finds_drones": bool(classes[1]), **scores}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from skyaid.boxes import centres, sizes
-from skyaid.detection.landmarks import Landmarks
+from skyaid.observation import Landmarks
 from skyaid.results.embeddings import unpacked
 from skyaid.results.records import SightingRecord
 from skyaid.tracking.motion import camera_motion, carried

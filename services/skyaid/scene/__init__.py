@@ -1,0 +1,1 @@
+"""What can be read from tracked people without a model: roles, posture, cues and flags."""
