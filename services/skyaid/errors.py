@@ -99,10 +99,30 @@ class OutageError(SkyaidError):
     http, grpc = 503, "UNAVAILABLE"
 
 
+PLAIN_WORDS = {
+    "Input should": "it must",
+    "String should": "it must",
+    "Value error, ": "",
+    "Field required": "it is missing",
+    "Extra inputs are not permitted": "unknown key",
+    "greater than or equal to": "at least",
+    "less than or equal to": "at most",
+    "a valid integer": "a whole number",
+    "a valid number": "a number",
+}
+
+
+def plainly(message: str) -> str:
+    """One of pydantic's messages, in the words that skyaid's own use."""
+    for theirs, ours in PLAIN_WORDS.items():
+        message = message.replace(theirs, ours)
+    return message.partition(", unable to ")[0]
+
+
 def first_fault(error: ValidationError) -> str:
     """The key that pydantic refused, and why."""
     fault = error.errors()[0]
-    cause = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"]
+    cause = plainly(fault["msg"])
     return f"{'.'.join(map(str, fault['loc']))}: {cause}." if fault["loc"] else f"{cause}."
 
 

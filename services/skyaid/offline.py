@@ -25,11 +25,13 @@ def silence_libraries() -> None:
 @contextmanager
 def quiet_ray(local: bool) -> Iterator[None]:
     """Import and start Ray inside this. It probes cloud metadata addresses unless its HOME holds a cluster config."""
+    from skyaid.user_folders import cache_home, data_home  # not on every `import skyaid`
+
     before = dict(os.environ)
     with tempfile.TemporaryDirectory() as home:
         (Path(home) / "ray_bootstrap_config.yaml").write_text("{}")
-        os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))  # where downloaded weights are
-        os.environ.setdefault("XDG_DATA_HOME", str(Path.home() / ".local" / "share"))
+        os.environ.setdefault("XDG_CACHE_HOME", str(cache_home().parent))
+        os.environ.setdefault("XDG_DATA_HOME", str(data_home().parent))
         os.environ.setdefault("AWS_CONFIG_FILE", str(Path.home() / ".aws" / "config"))
         os.environ.setdefault("AWS_SHARED_CREDENTIALS_FILE", str(Path.home() / ".aws" / "credentials"))
         if local:

@@ -14,6 +14,7 @@ from torch.nn.parallel import DistributedDataParallel
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from torch.utils.tensorboard import SummaryWriter
 
+from skyaid.atomic import replacing
 from skyaid.errors import ModelError
 from skyaid.models.folders import read_models
 from skyaid_training.batches import Batches, Example
@@ -69,8 +70,8 @@ def fit(model: nn.Module, example: Example, loss: Loss, schedule: Schedule, exam
         average.update_parameters(model)
         history.append(values.detach())
         if rank == 0 and saves:
-            torch.save({"step": step} | {name: part.state_dict() for name, part in parts.items()}, run / "saving.pt")
-            (run / "saving.pt").replace(run / CHECKPOINT)
+            with replacing(run / CHECKPOINT) as draft:
+                torch.save({"step": step} | {name: part.state_dict() for name, part in parts.items()}, draft)
             step_s = (time.monotonic() - started) / len(history)
             _report(run, step, steps, dict(zip(losses, torch.stack(history).mean(dim=0).tolist(), strict=True)), step_s)
             history, started = [], time.monotonic()

@@ -3,7 +3,8 @@
 import os
 import sys
 import traceback
-from typing import Annotated
+from io import TextIOWrapper
+from typing import Annotated, cast
 
 import typer
 
@@ -35,6 +36,8 @@ def skyaid(version: Annotated[bool, typer.Option("--version", help="Print the ve
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and idle BLAS threads spin
+    for stream in (sys.stdout, sys.stderr):  # when redirected, Windows would use a code page that lacks most letters
+        cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app()
     except SkyaidError as error:

@@ -1,5 +1,6 @@
 """`skyaid serve`, `skyaid gateway` and `skyaid doctor`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -7,6 +8,7 @@ import typer
 
 from skyaid.cli import options
 from skyaid.cli.terminal import BAD_INPUT, needing, printable, stop_on_signal
+from skyaid.errors import SettingsError
 
 if TYPE_CHECKING:
     from skyaid.settings import ServerSettings
@@ -41,9 +43,11 @@ def serve(
     config: options.Config = None,
 ) -> None:
     """Run the platform on this machine until Ctrl-C: Redis, the services, and the gateway."""
+    if sys.platform == "win32":
+        raise SettingsError("`skyaid serve` does not run on Windows. Use WSL or Docker Compose.")
     settings = server_settings(locals())
     with stop_on_signal() as stop:
-        with needing("serve", "ray", "fastapi", "redis"):
+        with needing("serve", "ray", "grpc", "redis"):
             from skyaid.gateway.access import sign_in_link
             from skyaid.standalone import supervisor
 

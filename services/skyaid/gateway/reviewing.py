@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
+from weakref import WeakValueDictionary
 
 from skyaid.errors import ConflictError, NotFoundError, OutputError, SkyaidError
 from skyaid.gateway.job_repository import JobRepository
@@ -26,6 +27,7 @@ log = logging.getLogger(__name__)
 
 QUIET_S = 3.0  # the exports are written again once decisions pause for this long, or when one is asked for
 QUIET_S_PER_SIGHTING = 0.005  # a large job's take seconds to write, and decisions would wait
+LOCKED_RETRY_S = 15.0
 KEPT_JOBS = 8
 
 
@@ -43,7 +45,8 @@ class Reviewing:
     def __init__(self, repository: JobRepository, models: str | None) -> None:
         self._repository, self._models = repository, models
         self._due: dict[str, threading.Timer] = {}
-        self._publishing, self._reading = threading.Lock(), threading.Lock()
+        self._publishing = WeakValueDictionary[str, threading.Lock]()  # by job
+        self._reading, self._closed = threading.Lock(), False
         self._read: dict[str, _Read] = {}  # the jobs that were last asked for
 
     def review(self, job_id: str) -> Review:
@@ -60,11 +63,10 @@ class Reviewing:
     def file(self, job_id: str, name: str) -> BinaryIO:
         if name == RESULT:
             return BytesIO(self.result(job_id).model_dump_json(indent=1).encode())
-        if name in EXPORTS and self._repository.summary(job_id).status in OPEN:
+        locked = [] if name.startswith(CROPS) else self.refresh(job_id)
+        if name in locked or (name in EXPORTS and self._repository.summary(job_id).status in OPEN):
             EXPORTS[name](snapshot := _Snapshot(self._repository, job_id, name), self.result(job_id))
             return BytesIO(snapshot.written)
-        if not name.startswith(CROPS):
-            self.refresh(job_id)
         return self._repository.file(job_id, name)
 
     def decide(self, job_id: str, sighting_id: int, decision: Decision) -> None:
@@ -108,20 +110,24 @@ class Reviewing:
             review.roles = roles
         self.refresh(job_id)
 
-    def refresh(self, job_id: str) -> None:
-        if self._repository.summary(job_id).status in OPEN or not (folder := self._repository.folder(job_id)).holds(
-            RESULT
-        ):
-            return
-        with self._publishing, _writing():
-            review = read_review(folder)
+    def refresh(self, job_id: str) -> list[str]:
+        """Brings an ended job's exports up to date. Returns those that another program keeps from being written."""
+        if self._repository.summary(job_id).status in OPEN:
+            return []
+        folder, locked = self._repository.folder(job_id), []
+        with self._reading:
+            publishing = self._publishing.setdefault(job_id, threading.Lock())
+        with publishing, _writing():
+            review = read_review(folder) if folder.holds(RESULT) else Review()
             if review.revision and (result := self.unreviewed(job_id)).review_revision != review.revision:
                 if review.roles not in (None, result.roles):
                     result = with_roles(folder, result, read_models(self._models), str(review.roles))
-                publish(folder, result)
+                locked = publish(folder, result)
                 self._current(job_id)  # now, and not at the next decision
+        return locked
 
     def close(self) -> None:
+        self._closed = True
         for job_id, timer in list(self._due.items()):
             timer.cancel()
             self._refresh_quietly(job_id)
@@ -136,11 +142,13 @@ class Reviewing:
             yield (review := last[1] if last and is_known else read_review(folder))
             review.revision += 1
             read.review = write_review(folder, review), review
-            if earlier := self._due.get(job_id):
-                earlier.cancel()
-            quiet_s = QUIET_S + QUIET_S_PER_SIGHTING * len(read.sightings)
-            self._due[job_id] = timer = threading.Timer(quiet_s, self._refresh_quietly, [job_id])
-            timer.start()
+            self._refresh_later(job_id, QUIET_S + QUIET_S_PER_SIGHTING * len(read.sightings))
+
+    def _refresh_later(self, job_id: str, wait_s: float) -> None:
+        if earlier := self._due.get(job_id):
+            earlier.cancel()
+        self._due[job_id] = timer = threading.Timer(wait_s, self._refresh_quietly, [job_id])
+        timer.start()
 
     def _current(self, job_id: str) -> _Read:
         self._repository.summary(job_id)
@@ -161,7 +169,10 @@ class Reviewing:
         self._due.pop(job_id, None)
         try:
             with suppress(NotFoundError):
-                self.refresh(job_id)
+                if locked := self.refresh(job_id):
+                    log.warning(f"close {' and '.join(locked)}, so that it can show the review", extra={"job": job_id})
+                    if not self._closed:
+                        self._refresh_later(job_id, LOCKED_RETRY_S)
         except SkyaidError as error:
             log.warning(f"the exports do not show the review yet: {error}", extra={"job": job_id})
 

@@ -2,13 +2,14 @@
 
 import hashlib
 import io
-import os
-import secrets
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import openvino
+
+from skyaid.atomic import replacing
+from skyaid.user_folders import cache_home
 
 MAX_KEPT_BYTES = 32 * 2**20  # a larger model's job is long anyway
 DIGEST_BYTES = 32
@@ -19,7 +20,7 @@ def compiled(onnx: bytes, config: dict[str, Any]) -> openvino.CompiledModel:
     core = openvino.Core()
     processor = [core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
     key = hashlib.sha256(repr((openvino.__version__, processor, config)).encode() + onnx).hexdigest()
-    path = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "skyaid" / "compiled" / key
+    path = cache_home() / "compiled" / key
     with suppress(OSError, RuntimeError):
         kept = path.read_bytes()
         if hashlib.sha256(kept[DIGEST_BYTES:]).digest() == kept[:DIGEST_BYTES]:
@@ -33,11 +34,7 @@ def compiled(onnx: bytes, config: dict[str, Any]) -> openvino.CompiledModel:
 
 def _keep(path: Path, content: bytes) -> None:
     """A home that is full or read-only costs only the time."""
-    draft = path.with_suffix(f".{secrets.token_hex(4)}")
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with replacing(path) as draft:
             draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)

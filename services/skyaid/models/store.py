@@ -1,16 +1,12 @@
 """Where pulled and imported model sets are kept, by name, and which of them is in use."""
 
-import os
 import re
 from pathlib import Path
 
 from skyaid.errors import ModelError
+from skyaid.user_folders import data_home
 
 ACTIVE_FILE = ".active"
-
-
-def data_home() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "skyaid"
 
 
 def store() -> Path:

@@ -9,6 +9,7 @@ import numpy as np
 from tritonclient.grpc import InferenceServerClient, InferInput
 from tritonclient.utils import InferenceServerException, np_to_triton_dtype
 
+from skyaid.atomic import replacing
 from skyaid.errors import ModelError, OutageError, OutputError
 from skyaid.models.folders import WEIGHTS_FILE, Model
 from skyaid.models.signature import Tensor, signature
@@ -43,8 +44,8 @@ def write_repository(models: Iterable[Model[Any]], folder: Path) -> list[Path]:
             if config.exists() and tensors not in config.read_text(encoding="utf-8"):
                 raise ModelError(f"{config}: a model of this name has other shapes. Rename one, or use a new folder.")
             path.parent.mkdir(parents=True, exist_ok=True)
-            (draft := folder / name / ".draft").write_bytes(model.weights())
-            draft.replace(path)
+            with replacing(path) as draft:
+                draft.write_bytes(model.weights())
             if not config.exists():  # the operator may have tuned it
                 config.write_text(
                     f'name: "{name}"\nbackend: "onnxruntime"\nmax_batch_size: {MAX_BATCH}\n{tensors}'

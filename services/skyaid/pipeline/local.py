@@ -20,8 +20,7 @@ MAX_DEFAULT_THREADS = 8  # each holds a frame and the network's working memory
 
 
 def default_threads() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_DEFAULT_THREADS)
+    return min(os.process_cpu_count() or 1, MAX_DEFAULT_THREADS)
 
 
 def run(stages: Stages, footage: Iterable[Footage], threads: int) -> Generator[Step]:

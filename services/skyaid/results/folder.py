@@ -3,12 +3,12 @@
 import json
 import os
 import re
-import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
+from skyaid.atomic import replacing
 from skyaid.errors import OutputError
 from skyaid.media.outputs import CROPS, FRAMES, RESULT, VIDEO, crop_name, written_pictures
 from skyaid.media.sources import Source
@@ -87,7 +87,7 @@ class JobFolder:
         path = self.path / FRAMES
         size = path.stat().st_size
         try:
-            with path.open("a", encoding="utf-8") as file:
+            with path.open("a", encoding="utf-8", newline="\n") as file:
                 file.write(frame_line(record))
         except OSError:
             os.truncate(path, size)
@@ -139,13 +139,6 @@ class JobFolder:
             file.flush()
             os.fsync(file.fileno())
 
-    @contextmanager
-    def replacing(self, name: str) -> Iterator[Path]:
+    def replacing(self, name: str) -> AbstractContextManager[Path]:
         """A path to write to, which takes the name only once it is whole."""
-        final = self.path / name
-        draft = final.with_name(f".draft{threading.get_ident()}{final.suffix}")
-        try:
-            yield draft
-            draft.replace(final)
-        finally:
-            draft.unlink(missing_ok=True)
+        return replacing(self.path / name)

@@ -18,9 +18,16 @@ EXPORTS: dict[str, Callable[[JobFolder, Result], None]] = {
 }
 
 
-def publish(folder: JobFolder, result: Result) -> None:
-    """result.json comes last, so its `review_revision` speaks for the rest."""
-    result = reviewed(result, read_review(folder))
+def publish(folder: JobFolder, result: Result) -> list[str]:
+    """Returns the exports that another program holds open, as Excel does on Windows. The others are written.
+
+    result.json comes last, and its `review_revision` moves on only when every export shows that revision.
+    """
+    latest, locked = reviewed(result, read_review(folder)), []
     for write in dict.fromkeys(EXPORTS.values()):
-        write(folder, result)
-    folder.write_result(result)
+        try:
+            write(folder, latest)
+        except PermissionError:
+            locked += [name for name in EXPORTS if EXPORTS[name] is write]
+    folder.write_result(latest.model_copy(update={"review_revision": result.review_revision}) if locked else latest)
+    return locked

@@ -57,7 +57,7 @@ def with_roles(folder: JobFolder, result: Result, models: ModelSet, roles: str) 
             yield frame_line(frame_record(assessed))
         events.extend(state.finish().events)
 
-    with folder.replacing(FRAMES) as path, path.open("w", encoding="utf-8") as file:
+    with folder.replacing(FRAMES) as path, path.open("w", encoding="utf-8", newline="\n") as file:
         for _, records in groupby(folder.frames(), key=lambda record: record["source"]):
             file.writelines(again(records))
     return result.model_copy(update={"events": [*map(rounded, events)], "roles": roles})

@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
 from skyaid import __version__
-from skyaid.errors import InputError
+from skyaid.errors import InputError, plainly
 from skyaid.gateway.context import ReviewGateway
 from skyaid.gateway.rest import console, results, review
 from skyaid.gateway.rest.middleware import AuthMiddleware, error_response
@@ -57,4 +57,4 @@ async def _lifespan(_: FastAPI) -> AsyncIterator[None]:
 
 async def _invalid(_: Request, error: Any) -> Any:
     fault = error.errors()[0]
-    return error_response(InputError(f"{fault['loc'][-1]}: {fault['msg']}."))
+    return error_response(InputError(f"{fault['loc'][-1]}: {plainly(fault['msg'])}."))
