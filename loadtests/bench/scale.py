@@ -50,13 +50,13 @@ def hover(scratch: Path, repeats: int) -> None:
 
 def decisions(scratch: Path) -> None:
     """Over HTTP, on `hover`'s result with its sightings repeated, and all of them decided before."""
-    folder = JobFolder(scratch / "out-200")
+    folder = JobFolder.at(scratch / "out-200")
     result = folder.result()
     for count in (100, 10_000):
         sightings = [result.sightings[0].model_copy(update={"id": number, "also": []}) for number in range(count)]
         folder.write_result(result.model_copy(update={"sightings": sightings}))
         write_review(folder, Review(sightings=dict.fromkeys(range(count), Decision(verdict="rejected"))))
-        command = [*SKYAID, "review", str(folder.path), "--port", str(port := servers.free_port())]
+        command = [*SKYAID, "review", str(scratch / "out-200"), "--port", str(port := servers.free_port())]
         with (
             servers.running(ManagedProcess("review", command, SKYAID_TOKEN=TOKEN), lambda: servers.is_open(port)),
             httpx.Client(base_url=f"http://127.0.0.1:{port}/v1", headers=METADATA, trust_env=False) as http,

@@ -20,6 +20,7 @@ from skyaid.pipeline.local import default_threads, run
 from skyaid.pipeline.stages import build_stages
 from skyaid.results.builder import ResultBuilder
 from skyaid.results.folder import VIDEO, JobFolder
+from skyaid.results.output import OutputDirectory
 from skyaid.results.publish import publish
 from skyaid.results.recorder import Recorder
 from skyaid.results.records import Result, provenance_of, rounded_s, source_record
@@ -52,7 +53,8 @@ def analyze(
     """Analyses videos, photos and folders into `out`. Setting `stop` ends it early, with a partial result."""
     settings, stop = settings or Settings(), stop or Event()
     sources = find_sources([Path(path) for path in inputs])
-    folder = JobFolder.check(Path(out), [Path(str(source.path)) for source in sources], overwrite)
+    output = OutputDirectory.check(Path(out), [Path(str(source.path)) for source in sources], overwrite)
+    folder = JobFolder.at(output.path)
     models, footage = read_models(settings.models), list[Footage]()
     for source in sources:
         progress("Reading", len(footage), len(sources))
@@ -72,11 +74,10 @@ def analyze(
     threads = settings.threads or default_threads()
     stages = build_stages(models, settings, threads)
     try:
-        folder.create(overwrite)
+        output.create(overwrite)
         folder.write_footage(sources)
-        recorder = Recorder(
-            folder, ResultBuilder([*map(source_record, footage)], provenance_of(stages), settings, geolocator)
-        )
+        builder = ResultBuilder([*map(source_record, footage)], provenance_of(stages), settings, geolocator)
+        recorder = Recorder(folder, builder, output=output)
     except OSError as error:
         raise OutputError(f"{out}: cannot be written ({error.strerror}). Give another --out.") from error
 
@@ -93,7 +94,7 @@ def analyze(
         result, fault = recorder.finish(reason)
     if video and reason == STOPPED and not fault:
         try:
-            _draw_videos(folder, result, footage, progress, stop)
+            _draw_videos(output.path, result, footage, progress, stop)
             publish(folder, result)
         except OSError as error:
             fault = error
@@ -102,22 +103,22 @@ def analyze(
     return Outcome(result, "Stopped before every video was drawn in full." if video and stop.is_set() else None)
 
 
-def _draw_videos(folder: JobFolder, result: Result, footage: list[Footage], progress: Progress, stop: Event) -> None:
+def _draw_videos(out: Path, result: Result, footage: list[Footage], progress: Progress, stop: Event) -> None:
     timelines = {one.source.name: one.timeline for one in footage if one.timeline}
-    records = {source.name: source for source in result.sources}
+    folder, records = JobFolder.at(out), {source.name: source for source in result.sources}
     done, total = 0, sum(len(timeline.t_s) for timeline in timelines.values())
     for name, frames in groupby(folder.frames(), key=lambda frame: frame["source"]):
         if name not in timelines or stop.is_set():
             continue
         # The whole name is kept, so that a.mov and a.mp4 do not meet.
         drawn = f"{VIDEO}/{name}" if name.endswith(".mp4") and name.count(".") == 1 else f"{VIDEO}/{name}.mp4"
-        while os.path.lexists(folder.path / drawn):  # the user's own, since an earlier result's are gone
+        while os.path.lexists(out / drawn):  # the user's own, since an earlier result's are gone
             drawn = f"{drawn.removesuffix('.mp4')}.drawn.mp4"
-        (folder.path / drawn).parent.mkdir(parents=True, exist_ok=True)
+        (out / drawn).parent.mkdir(parents=True, exist_ok=True)
         gaps = [gap for gap in result.coverage.gaps if gap.source == name]
         with folder.replacing(drawn) as path, closing(write_video(path, timelines[name], frames, gaps)) as writing:
             for _ in writing:
                 progress("Drawing", done := done + 1, total)
                 if stop.is_set():
                     break
-        records[name].video, records[name].video_bytes = drawn, (folder.path / drawn).stat().st_size
+        records[name].video, records[name].video_bytes = drawn, (out / drawn).stat().st_size

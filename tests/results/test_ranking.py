@@ -39,7 +39,7 @@ def job(photo, tmp_path):
         result.sightings[0].model_copy(update={"id": n, "score": s, "likely": s > 0.5, "embedding": packed(look)})
         for n, (look, s) in enumerate(looks, 1)
     ]
-    return JobFolder(tmp_path / "out"), Result(**dict(result, sightings=sightings))
+    return JobFolder.at(tmp_path / "out"), Result(**dict(result, sightings=sightings))
 
 
 @pytest.mark.parametrize(

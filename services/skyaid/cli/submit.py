@@ -14,7 +14,7 @@ from skyaid.errors import InputError, OutputError
 
 if TYPE_CHECKING:
     from skyaid.client import Client
-    from skyaid.results.folder import JobFolder
+    from skyaid.results.output import OutputDirectory
     from skyaid.results.records import Result
 
 NOT_SETTINGS = ("inputs", "url", "out", "overwrite", "wait", "ca_cert", "config")
@@ -51,12 +51,13 @@ def submit(
     flags = {name: value for name, value in locals().items() if name not in NOT_SETTINGS}
     from skyaid.client import Client
     from skyaid.media.sources import find_sources
-    from skyaid.results.folder import REPORT, JobFolder
+    from skyaid.results.folder import REPORT
+    from skyaid.results.output import OutputDirectory
     from skyaid.settings import load_settings
     from skyaid.state.jobs import Summary
 
     started, settings = time.monotonic(), load_settings(config, **flags)
-    folder = JobFolder.check(out, [Path(str(one.path)) for one in find_sources(inputs)], overwrite) if out else None
+    output = out and OutputDirectory.check(out, [Path(str(one.path)) for one in find_sources(inputs)], overwrite)
     with Client(url, ca_cert=ca_cert) as client:
         with progress_bar() as show:
             job = client.submit(
@@ -79,22 +80,23 @@ def submit(
         if job.status == "cancelled":
             print(printable(f"skyaid: job {job.id} was cancelled."), file=sys.stderr)
         result = client.result(job.id)
-        if folder:
-            _fetch(client, job.id, result, folder, overwrite)
+        if output:
+            _fetch(client, job.id, result, output, overwrite)
     report = out / REPORT if out else f"{client.url}/v1/jobs/{job.id}/files/{REPORT}"
     summarise(result, time.monotonic() - started, [f"Report: {report}"])
     raise typer.Exit(exit_status(result))
 
 
-def _fetch(client: Client, job_id: str, result: Result, folder: JobFolder, overwrite: bool) -> None:
-    from skyaid.results.folder import PUBLISHED
+def _fetch(client: Client, job_id: str, result: Result, output: OutputDirectory, overwrite: bool) -> None:
+    from skyaid.results.folder import PUBLISHED, JobFolder
 
+    folder = JobFolder.at(output.path)
     try:
-        folder.create(overwrite)
+        output.create(overwrite)
         for name in PUBLISHED:
             with folder.replacing(name) as path:
                 path.write_bytes(client.file(job_id, name))
         for view in (view for sighting in result.sightings for view in (sighting, *sighting.also)):
             folder.write_crop(view.id, client.file(job_id, str(view.crop)))
     except OSError as error:
-        raise OutputError(f"{folder.path}: cannot be written ({error.strerror}). The server keeps the job.") from error
+        raise OutputError(f"{output.path}: cannot be written ({error.strerror}). The server keeps the job.") from error

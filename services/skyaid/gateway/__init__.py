@@ -1,1 +1,1 @@
-"""The platform's one door: REST and gRPC over the storage and Redis. It never imports Ray."""
+"""The platform's entry point: REST and gRPC over the storage and Redis. It never imports Ray."""

@@ -34,8 +34,8 @@ class JobRepository(ABC):
     def editing(self, job_id: str) -> AbstractContextManager[Any]:
         """Keeps others from changing its review meanwhile."""
 
-    def footage(self, job_id: str) -> dict[str, Source]:
-        return self.folder(job_id).footage()
+    @abstractmethod
+    def footage(self, job_id: str) -> dict[str, Source]: ...
 
     def file(self, job_id: str, name: str) -> BinaryIO:
         summary, folder = self.summary(job_id), self.folder(job_id)
@@ -58,8 +58,8 @@ def json_lines(file: BinaryIO) -> Iterator[dict[str, Any]]:
 class FolderRepository(JobRepository):
     def __init__(self, paths: Sequence[Path], footage: Sequence[Path] = ()) -> None:
         """`footage` is where the inputs lie, if they have moved since."""
-        self._folders = {derived_id(str(path.resolve())): JobFolder(path.resolve()) for path in paths}
-        self._summaries = {job_id: _summary(job_id, folder) for job_id, folder in self._folders.items()}
+        self._paths = {derived_id(str(path.resolve())): path.resolve() for path in paths}
+        self._summaries = {job_id: _summary(job_id, path) for job_id, path in self._paths.items()}
         self._moved, self._lock = {source.name: source for source in find_sources(footage)}, threading.Lock()
 
     def summary(self, job_id: str) -> Summary:
@@ -71,22 +71,22 @@ class FolderRepository(JobRepository):
         return [one for one in self._summaries.values() if status in (None, one.status)][offset : offset + limit]
 
     def folder(self, job_id: str) -> JobFolder:
-        return self._folders[self.summary(job_id).id]
+        return JobFolder.at(self._paths[self.summary(job_id).id])
 
     def editing(self, job_id: str) -> AbstractContextManager[Any]:
         return self._lock
 
     def footage(self, job_id: str) -> dict[str, Source]:
-        return super().footage(job_id) | self._moved
+        return self.folder(job_id).footage() | self._moved
 
 
-def _summary(job_id: str, folder: JobFolder) -> Summary:
+def _summary(job_id: str, path: Path) -> Summary:
     try:
-        result, written = folder.result(), (folder.path / FRAMES).stat().st_mtime
+        result, written = JobFolder.at(path).result(), (path / FRAMES).stat().st_mtime
     except OSError as error:
-        raise InputError(f"{folder.path}: not a folder that `skyaid analyze` made ({error.strerror}).") from error
+        raise InputError(f"{path}: not a folder that `skyaid analyze` made ({error.strerror}).") from error
     except ValidationError as error:
-        raise InputError(f"{folder.path / RESULT}: {first_fault(error)}") from error
+        raise InputError(f"{path / RESULT}: {first_fault(error)}") from error
     about = {"name": job_name([one.name for one in result.sources]), "created": datetime.fromtimestamp(written, UTC)}
     return Summary.model_validate(
         {"id": job_id, "status": result.status, "progress": 1, "kind": "files", "mode": result.mode} | about

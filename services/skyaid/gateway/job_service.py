@@ -13,11 +13,13 @@ from redis import RedisError
 from skyaid.errors import BusyError, ConflictError, InputError, NotFoundError
 from skyaid.gateway.job_repository import MAX_LISTED, JobRepository, json_lines
 from skyaid.media.addresses import check_stream_url, host_and_port
-from skyaid.results.folder import FRAMES
+from skyaid.media.sources import Source
+from skyaid.results.folder import FRAMES, JobFolder
 from skyaid.settings import Options, ServerSettings, options_over
 from skyaid.state.connection import connect
 from skyaid.state.heartbeats import Heartbeats
 from skyaid.state.home import Home
+from skyaid.state.job_files import StoredFiles
 from skyaid.state.job_index import JobIndex
 from skyaid.state.jobs import (
     ID_PATTERN,
@@ -32,9 +34,10 @@ from skyaid.state.jobs import (
     job_key,
     read_ending,
     read_job,
+    source_of,
     summary_of,
 )
-from skyaid.state.journal import Journal, StoredFolder
+from skyaid.state.journal import Journal
 from skyaid.state.leases import LEASE_S, Lease
 from skyaid.state.lifecycle import close_job, erase_files, erase_job, forget_job, open_job
 from skyaid.state.metrics import Meter
@@ -172,8 +175,11 @@ class JobService(JobRepository):
         finally:
             lease.release()
 
-    def folder(self, job_id: str) -> StoredFolder:
-        return StoredFolder(self.storage, job_id)
+    def footage(self, job_id: str) -> dict[str, Source]:
+        return {one.name: source_of(self.storage, job_id, one) for one in read_job(self.storage, job_id).footage}
+
+    def folder(self, job_id: str) -> JobFolder:
+        return JobFolder(StoredFiles(self.storage, job_id))
 
     def editing(self, job_id: str) -> AbstractContextManager[Any]:
         return cast(

@@ -1,18 +1,17 @@
 """Takes people's decisions into a job's folder, and keeps its exports true to them."""
 
 import logging
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 from weakref import WeakValueDictionary
 
 from skyaid.errors import ConflictError, NotFoundError, OutputError, SkyaidError
 from skyaid.gateway.job_repository import JobRepository
+from skyaid.gateway.snapshot import Snapshot
 from skyaid.models.folders import read_models
 from skyaid.results.folder import CROPS, RATINGS, RESULT, REVIEW, JobFolder
 from skyaid.results.publish import EXPORTS, publish
@@ -65,8 +64,8 @@ class Reviewing:
             return BytesIO(self.result(job_id).model_dump_json(indent=1).encode())
         locked = [] if name.startswith(CROPS) else self.refresh(job_id)
         if name in locked or (name in EXPORTS and self._repository.summary(job_id).status in OPEN):
-            EXPORTS[name](snapshot := _Snapshot(self._repository, job_id, name), self.result(job_id))
-            return BytesIO(snapshot.written)
+            EXPORTS[name](JobFolder(snapshot := Snapshot(self._repository, job_id)), self.result(job_id))
+            return BytesIO(snapshot.written[name])
         return self._repository.file(job_id, name)
 
     def decide(self, job_id: str, sighting_id: int, decision: Decision) -> None:
@@ -175,28 +174,6 @@ class Reviewing:
                         self._refresh_later(job_id, LOCKED_RETRY_S)
         except SkyaidError as error:
             log.warning(f"the exports do not show the review yet: {error}", extra={"job": job_id})
-
-
-class _Snapshot(JobFolder):
-    """Reads a running job, and keeps one export in memory, so that a position is handed on before the job ends."""
-
-    def __init__(self, repository: JobRepository, job_id: str, name: str) -> None:
-        self._repository, self._id, self._name, self.written = repository, job_id, name, b""
-
-    def open(self, name: str) -> BinaryIO:
-        return self._repository.folder(self._id).open(name)
-
-    def holds(self, name: str) -> bool:
-        return self._repository.folder(self._id).holds(name)
-
-    def frames(self) -> Iterator[dict[str, Any]]:
-        return self._repository.frames(self._id)
-
-    @contextmanager
-    def replacing(self, name: str) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory() as scratch:
-            yield (draft := Path(scratch) / "draft")
-            self.written = draft.read_bytes() if name == self._name else self.written
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The gateway's line to the Ray Serve application: calls to one stage, and whether all of it is ready."""
+"""The gateway's client for the Ray Serve application: calls to one stage, and whether all of it is ready."""
 
 import threading
 

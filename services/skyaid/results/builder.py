@@ -1,4 +1,4 @@
-"""Keeps a job's account, so that a true result can be drawn up at any moment."""
+"""Gathers a job's steps, so that a true result can be built at any moment."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Any

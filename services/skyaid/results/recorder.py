@@ -6,6 +6,7 @@ from skyaid.pipeline.chain import FrameResult, Step
 from skyaid.results.builder import ResultBuilder
 from skyaid.results.folder import JobFolder
 from skyaid.results.maps import write_coverage
+from skyaid.results.output import OutputDirectory
 from skyaid.results.publish import publish
 from skyaid.results.records import Result, frame_record
 from skyaid.results.report import write_report
@@ -17,15 +18,23 @@ UNFINISHED = "the analysis is still running, or was killed before it got here."
 
 
 class Recorder:
-    def __init__(self, folder: JobFolder, builder: ResultBuilder, checkpoint_s: float = CHECKPOINT_S) -> None:
-        self._folder, self._builder, self._checkpoint_s = folder, builder, checkpoint_s
+    def __init__(
+        self,
+        folder: JobFolder,
+        builder: ResultBuilder,
+        checkpoint_s: float = CHECKPOINT_S,
+        output: OutputDirectory | None = None,
+    ) -> None:
+        """`output` takes each frame, and holds room back. A served job has its journal, and waits on a full disk."""
+        self._folder, self._builder, self._checkpoint_s, self._output = folder, builder, checkpoint_s, output
         self._checkpoint()
 
     def record(self, step: Step) -> None:
-        if isinstance(step.item, FrameResult):
-            self._folder.append_frame(frame_record(step.item))
+        if self._output and isinstance(step.item, FrameResult):
+            self._output.append_frame(frame_record(step.item))
         self._builder.enter(step)
-        self._folder.reserve(len(self._builder))
+        if self._output:
+            self._output.reserve(len(self._builder))
         self._save_crops()
         self._is_behind = True
         self.catch_up()
@@ -37,7 +46,8 @@ class Recorder:
 
     def finish(self, unfinished_reason: str) -> tuple[Result, OSError | None]:
         """The result, and what kept any crop, the report or the table from being written whole."""
-        self._folder.release()
+        if self._output:
+            self._output.release()
         self._builder.note_open_sightings()
         self._folder.write_result(result := self._builder.result(unfinished_reason))
         try:

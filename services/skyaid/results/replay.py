@@ -11,7 +11,7 @@ from skyaid.errors import ConflictError
 from skyaid.models.folders import ModelSet
 from skyaid.pipeline.chain import StreamState, assess
 from skyaid.pipeline.stages import build_stages
-from skyaid.results.folder import FRAMES, JobFolder, frame_line
+from skyaid.results.folder import JobFolder
 from skyaid.results.records import Result, frame_record, rounded
 from skyaid.settings import Options
 from skyaid.types import Detections, Event, FrameInfo, Mode, Person
@@ -49,17 +49,16 @@ def with_roles(folder: JobFolder, result: Result, models: ModelSet, roles: str) 
     assist, events = build_stages(models, options).assist, list[Event]()
     assert assist is not None
 
-    def again(records: Iterable[dict[str, Any]]) -> Iterator[str]:
+    def again(records: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         state = StreamState()
         for record in records:
             state, assessed = assess(assist, state, *observed_in(record))
             events.extend(assessed.finished.events)
-            yield frame_line(frame_record(assessed))
+            yield frame_record(assessed)
         events.extend(state.finish().events)
 
-    with folder.replacing(FRAMES) as path, path.open("w", encoding="utf-8", newline="\n") as file:
-        for _, records in groupby(folder.frames(), key=lambda record: record["source"]):
-            file.writelines(again(records))
+    sources = groupby(folder.frames(), key=lambda record: record["source"])
+    folder.write_frames(record for _, records in sources for record in again(records))
     return result.model_copy(update={"events": [*map(rounded, events)], "roles": roles})
 
 

@@ -1,41 +1,37 @@
 """Takes one job's observations through the rest of the chain, in order, and commits the results."""
 
-import logging
-import secrets
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, cast
 
-from skyaid.errors import ConflictError, InputError, NotFoundError, SkyaidError
+from skyaid.errors import ConflictError, InputError, SkyaidError
 from skyaid.geo.geolocator import Geolocator
 from skyaid.media.addresses import check_stream_url
 from skyaid.observation import Observation
 from skyaid.pipeline.chain import End, Finished, Step, StreamState, step
 from skyaid.pipeline.stages import Stages
 from skyaid.results.builder import ResultBuilder
-from skyaid.results.folder import OURS, REVIEW
+from skyaid.results.folder import JobFolder
 from skyaid.results.recorder import Recorder
-from skyaid.results.records import SourceRecord, provenance_of
 from skyaid.results.review import read_review
-from skyaid.serving.feeds import Feed, StoredFeed, probe_footage
+from skyaid.serving.feeds import Feed, StoredFeed
+from skyaid.serving.job_setup import geolocator_of, plan_of
 from skyaid.serving.live import LiveFeed
-from skyaid.serving.plan import Plan, Probed
+from skyaid.serving.plan import Plan
 from skyaid.serving.remote import Services
 from skyaid.settings import ServerSettings
 from skyaid.state.frames import LiveQueues
+from skyaid.state.job_files import StoredFiles
 from skyaid.state.job_index import JobIndex
-from skyaid.state.jobs import PLAN, STOP, WORK, Ending, Job, derived_id, job_key, now, source_of, summary_of
-from skyaid.state.journal import PACK_SIZES, Cursor, Journal, Segment, StoredFolder
+from skyaid.state.jobs import STOP, Ending, Job, derived_id, job_key, now, summary_of
+from skyaid.state.journal import PACK_SIZES, Cursor, Journal, Segment
 from skyaid.state.lifecycle import close_job, open_job
 from skyaid.state.metrics import Meter
 from skyaid.state.storage import Storage
 from skyaid.types import Gap
-
-log = logging.getLogger(__name__)
 
 COMMIT_S = 2.0
 ASK_S = 0.2  # how often to look for a request to stop
@@ -65,14 +61,9 @@ class Sequencer:
         let_go: threading.Event,
     ) -> None:
         self._job, self._settings, self._release, self._storage = job, settings, release, storage
-        self._redis, self._job_index, self._services, self._meter, self._let_go = (
-            client,
-            JobIndex(client),
-            services,
-            meter,
-            let_go,
-        )
-        self._journal, self._folder = Journal(storage, job.id), StoredFolder(storage, job.id)
+        self._redis, self._job_index = client, JobIndex(client)
+        self._services, self._meter, self._let_go = services, meter, let_go
+        self._journal, self._folder = Journal(storage, job.id), JobFolder(StoredFiles(storage, job.id))
         self._stop, self._asked = "cancel" if storage.exists(job_key(job.id, STOP)) else None, 0.0
         self._state, self._cursor, self._segments = StreamState(), Cursor(), 0
         self._pending: list[Step] = []
@@ -95,9 +86,10 @@ class Sequencer:
 
     def _analyse(self, stack: ExitStack) -> Ending:
         job, stages = self._job, self._services.stages(self._job.id, self._job.options, self._check)
-        plan = self._plan(stages)
+        plan = plan_of(job, self._release, self._storage, self._services, stages, self._check)
         records = [probed.record for probed in plan.sources]
-        builder = ResultBuilder(records, plan.analysts, job.options, geolocator := self._geolocator(plan, stack))
+        geolocator = geolocator_of(job, plan, self._settings, self._storage, stack)
+        builder = ResultBuilder(records, plan.analysts, job.options, geolocator)
         self._segments = len(self._journal)
         for segment in self._journal.segments():
             for taken in self._entered(segment, builder):
@@ -168,31 +160,13 @@ class Sequencer:
         self._due = time.monotonic() + COMMIT_S
 
     def _entered(self, segment: Segment, builder: ResultBuilder) -> list[Step]:
-        """Its steps, as the ledger takes them. What is still open is stored once, in the state."""
+        """Its steps, as the result builder takes them. What is still open is stored once, in the state."""
         if self._job.kind != "files":
             builder.lengthen(
                 self._job.name, max(segment.cursor.t_s, *(getattr(one.item, "end_s", 0) for one in segment.steps))
             )
         *earlier, last = segment.steps
         return [*earlier, last if isinstance(last.item, End) else replace(last, still_open=segment.state.finish())]
-
-    def _plan(self, stages: Stages) -> Plan:
-        job, key = self._job, job_key(self._job.id, PLAN)
-        with suppress(NotFoundError):
-            plan = Plan.model_validate_json(self._storage.read(key))
-            if plan.release == self._release or job.kind != "files":
-                return plan
-            log.info("starting again under a new release", extra={"job": job.id})
-            if self._folder.holds(REVIEW):  # its ids are those of the old run
-                self._folder.write_durably(f"review-of-{plan.run}.json", self._folder.read(REVIEW))
-            for name in (*OURS, REVIEW, f"{WORK}/segments", WORK):
-                self._storage.remove(job_key(job.id, name))
-        sources = [Probed(record=SourceRecord(name=job.name, kind="video", duration_s=0))]
-        if job.kind == "files":
-            sources = probe_footage(job, self._storage, self._services, self._check)
-        plan = Plan(release=self._release, run=secrets.token_hex(4), sources=sources, analysts=provenance_of(stages))
-        self._storage.write(key, plan.model_dump_json().encode(), once=True)
-        return plan
 
     def _feed(self, plan: Plan, geolocator: Geolocator) -> Feed:
         if self._job.kind == "files":
@@ -204,19 +178,6 @@ class Sequencer:
                 self._stop = "cancel"
         queues = LiveQueues(self._redis, self._job.id)
         return LiveFeed(self._job, queues, self._services, self._meter, self._check, lambda: bool(self._stop))
-
-    def _geolocator(self, plan: Plan, stack: ExitStack) -> Geolocator:
-        job, files = self._job, dict[str, Path]()
-        if job.telemetry:
-            files["telemetry"] = cast(Path, source_of(self._storage, job.id, job.telemetry).path)
-        if job.dem:
-            files["dem"] = stack.enter_context(self._storage.local_copy(job_key(job.id, job.dem.file)))
-        sources = [source_of(self._storage, job.id, one) for one in job.footage]
-        durations_s = {probed.record.name: probed.record.duration_s for probed in plan.sources if probed.timeline}
-        try:
-            return Geolocator(self._settings.for_job(job.options, **files), sources, durations_s)
-        except InputError as error:
-            raise InputError(str(error).replace(str(files["dem"]), job.dem.name)) if job.dem else error from None
 
     def _check(self) -> None:
         if time.monotonic() - self._asked > ASK_S:

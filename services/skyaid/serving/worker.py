@@ -1,4 +1,4 @@
-"""The deployment that takes jobs and tasks from Redis. It is also the application's door for calls to one stage."""
+"""The deployment that takes jobs and tasks from Redis. It also answers the gateway's calls to one stage."""
 
 import asyncio
 import hmac

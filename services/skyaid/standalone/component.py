@@ -1,4 +1,4 @@
-"""One of the station's Python processes: `gateway` or `services`. Its settings come as JSON on standard input."""
+"""A Python process of `skyaid serve`: `gateway` or `services`. Its settings come as JSON on standard input."""
 
 import sys
 

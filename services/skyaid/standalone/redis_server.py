@@ -1,4 +1,4 @@
-"""The station's own Redis: on loopback, with a password, and losing nothing that it has acknowledged."""
+"""The Redis that `skyaid serve` starts: on loopback, with a password, and losing nothing that it has acknowledged."""
 
 import secrets
 import shutil

@@ -4,22 +4,18 @@ Writing a segment is the commit: it holds the steps since the last one, the stre
 Runs of segments are then packed into one, which keeps their steps and only the last state.
 """
 
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import groupby
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
 from skyaid.errors import NotFoundError
-from skyaid.media.sources import Source
 from skyaid.pipeline.chain import FrameResult, Step, StreamState
-from skyaid.results.folder import FRAMES, JobFolder, frame_line
 from skyaid.results.records import frame_record
-from skyaid.state.jobs import WORK, job_key, read_job, source_of
+from skyaid.state.jobs import WORK, job_key
 from skyaid.state.storage import Storage
 from skyaid.types import EXACT_JSON
 
@@ -113,44 +109,3 @@ def _widest(spans: list[range]) -> list[range]:
         if not kept or span.start >= kept[-1].stop:
             kept.append(span)
     return kept
-
-
-class StoredFolder(JobFolder):
-    """The files that `analyze` writes, in the storage. Frames stay in the journal until the job ends."""
-
-    def __init__(self, storage: Storage, job_id: str) -> None:
-        self._storage, self._id = storage, job_id
-
-    def reserve(self, entries: int) -> None:
-        """A full store is an outage: the job waits, and needs no room held back."""
-
-    def release(self) -> None:
-        """Nothing was held back."""
-
-    def append_frame(self, record: dict[str, Any]) -> None:
-        """It is in the journal already."""
-
-    def open(self, name: str) -> BinaryIO:
-        return self._storage.open(job_key(self._id, name))
-
-    def read(self, name: str) -> bytes:
-        return self._storage.read(job_key(self._id, name))
-
-    def holds(self, name: str) -> bool:
-        return self._storage.exists(job_key(self._id, name))
-
-    def version(self, name: str) -> object:
-        return self._storage.version(job_key(self._id, name))
-
-    def footage(self) -> dict[str, Source]:
-        return {one.name: source_of(self._storage, self._id, one) for one in read_job(self._storage, self._id).footage}
-
-    def write_frames(self, records: Iterator[dict[str, Any]]) -> None:
-        with self.replacing(FRAMES) as path, path.open("w", encoding="utf-8") as file:
-            file.writelines(map(frame_line, records))
-
-    @contextmanager
-    def replacing(self, name: str) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory() as scratch:
-            yield (draft := Path(scratch) / "draft")
-            self._storage.put(job_key(self._id, name), draft)

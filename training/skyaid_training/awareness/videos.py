@@ -39,12 +39,12 @@ def rated_recordings(spans: Iterable[Span], videos: Sequence[Path], models: str 
     for span in spans:
         if (key := (span.file.parent, span.video)) not in jobs:
             if (span.file.parent / FRAMES).is_file() and (span.file.parent / RESULT).is_file():
-                jobs[key] = key[0], _named(span, [one.name for one in JobFolder(key[0]).result().sources])
+                jobs[key] = key[0], _named(span, [one.name for one in JobFolder.at(key[0]).result().sources])
             else:
                 name = _named(span, [one.name for one in sources])
                 jobs[key] = _analysed(next(one for one in sources if one.name == name), model_set, models, cache)
         by_video[jobs[key]].append(span)
-    recordings = [_recording(JobFolder(folder), name, some, model_set) for (folder, name), some in by_video.items()]
+    recordings = [_recording(folder, name, some, model_set) for (folder, name), some in by_video.items()]
     return [one for one in recordings if one]
 
 
@@ -75,13 +75,14 @@ def _analysed(source: Source, model_set: ModelSet, models: str | None, cache: Pa
         log.info(f"analysing {source.name}")
         analyze([str(source.path)], folder, Settings(mode=Mode.ASSIST, models=models), overwrite=True)
         done.touch()
-    return folder, JobFolder(folder).result().sources[0].name
+    return folder, JobFolder.at(folder).result().sources[0].name
 
 
-def _recording(folder: JobFolder, name: str, spans: list[Span], models: ModelSet) -> Recording | None:
+def _recording(path: Path, name: str, spans: list[Span], models: ModelSet) -> Recording | None:
+    folder = JobFolder.at(path)
     result, first = folder.result(), spans[0]
     if result.mode is not Mode.ASSIST:
-        raise InputError(f"{folder.path}: this job is a search. Analyse its videos with --mode assist.")
+        raise InputError(f"{path}: this job is a search. Analyse its videos with --mode assist.")
     if other := next((span for span in spans if span.participant != first.participant), None):
         raise InputError(f"{other.where}: {other.video} has another participant at {first.where}. A video has one.")
     records = [record for record in folder.frames() if record["source"] == name]
