@@ -6,7 +6,10 @@ CONTRACT := $(wildcard proto/skyaid/v1/*.proto)
 TOOLS := buf grpcurl mediamtx seaweedfs kubernetes-helm etcd kubernetes-server kubernetes-client docker-compose
 SERVED_TESTS := $(addprefix tests/,platform stored)
 
-.PHONY: demo serve test test-served test-rest lint bench tools redis proto
+PYTEST_GROUP = $(BIN)/pytest $(if $(MARKS),-m '$(MARKS)')
+WINDOWS := .venv/wine/python
+
+.PHONY: demo serve test test-all test-served test-rest lint bench tools redis proto
 
 demo: .venv/installed
 	$(BIN)/python -m sample runs/demo
@@ -17,17 +20,20 @@ demo: .venv/installed
 serve: .venv/installed-to-serve redis
 	exec $(BIN)/skyaid serve $(ARGS)
 
-# Without Redis or the tools, the tests that need them are skipped, and say so.
 test: lint
-	-$(MAKE) --keep-going tools
-	$(if $(ARGS),$(BIN)/pytest $(ARGS),$(MAKE) --jobs 2 --keep-going --output-sync test-served test-rest)
+	$(BIN)/pytest $(or $(ARGS),-m 'not (server or data or slow or long)')
+
+# A test whose tool or data is missing is skipped, and says so.
+test-all: lint
+	-$(MAKE) --keep-going tools $(WINDOWS)/installed
+	$(MAKE) --jobs 2 --keep-going --output-sync test-served test-rest
 
 # The two groups take about as long as each other.
 test-served:
-	$(BIN)/pytest $(SERVED_TESTS)
+	$(PYTEST_GROUP) $(SERVED_TESTS)
 
 test-rest:
-	OMP_NUM_THREADS=1 $(BIN)/pytest $(addprefix --ignore=,$(SERVED_TESTS))
+	OMP_NUM_THREADS=1 $(PYTEST_GROUP) $(addprefix --ignore=,$(SERVED_TESTS))
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check
@@ -78,4 +84,19 @@ $(BIN)/python:
 	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/triton --channel conda-forge python=3.11 pip
 	.venv/triton/bin/pip install --quiet --no-deps nvidia-pytriton==0.7.0
 	.venv/triton/bin/pip install --quiet onnxruntime 'numpy<2'
+	touch $@
+
+# Windows' Python with skyaid's dependencies, for Wine. pip reads markers as on Linux, so two packages are named here.
+# It lies two folders down, or it would take .venv for its own environment.
+# Wine 8 lacks a library that Rust extensions import, and crashes on the WMI queries of `platform`.
+$(WINDOWS)/installed: pyproject.toml | $(BIN)/python
+	rm -rf $(WINDOWS)
+	micromamba create --quiet --yes --prefix $(CURDIR)/$(WINDOWS) --channel conda-forge --platform win-64 \
+		python=$(shell cat .python-version)
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir $(WINDOWS) .
+	$(INSTALL) --no-compile --target $(WINDOWS)/Lib/site-packages --platform win_amd64 --only-binary=:all: \
+		$(WINDOWS)/skyaid-*.whl colorama tzdata
+	rm -r $(WINDOWS)/Lib/site-packages/skyaid $(WINDOWS)/DLLs/_wmi.pyd
+	printf 'LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' > $(WINDOWS)/prng.def
+	x86_64-w64-mingw32-ld --shared -e 0 $(WINDOWS)/prng.def -o $(WINDOWS)/bcryptprimitives.dll
 	touch $@

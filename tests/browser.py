@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 
+import httpx
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -34,14 +35,25 @@ def browsing(link, size_wh=(1440, 860), **options):
 
 
 @contextmanager
-def reviewing(*arguments):
+def reviewing(*arguments, command=(SKYAID,), **options):
     """The link that it prints."""
-    command = [SKYAID, "review", *map(str, arguments), "--port", str(free_port())]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    command = [*command, "review", *map(str, arguments), "--port", str(free_port())]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
         try:
             yield re.search(r"http\S+", process.stdout.readline())[0]
         finally:
             process.terminate()
+
+
+def confirm_first(link):
+    """Signs in without a browser and confirms the job's first sighting. Returns a client at that job's address."""
+    http = httpx.Client(headers={"x-skyaid": "1"}, timeout=120, trust_env=False, follow_redirects=True)
+    root = http.get(link).raise_for_status().url
+    [job] = http.get(root.join("/v1/jobs")).json()["jobs"]
+    http.base_url = root.join(f"/v1/jobs/{job['id']}/")
+    first = http.get("result").json()["sightings"][0]["id"]
+    http.put(f"sightings/{first}/review", json={"verdict": "confirmed"}).raise_for_status()
+    return http
 
 
 def downloaded(page, text):

@@ -18,6 +18,13 @@ settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    if "data" in item.fixturenames:
+        item.add_marker("data")
+    if {"redis_url", "station", "seaweedfs"} & set(item.fixturenames) or item.path.parent.name == "platform":
+        item.add_marker("server")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -13,6 +13,8 @@ from skyaid.media.sources import Source
 from skyaid.media.timeline import read_timeline
 from skyaid.settings import Settings
 
+pytestmark = pytest.mark.slow
+
 TIMES_S = np.arange(1, 11.5, 0.2)
 CHANGES = {
     "60 fps": (60, lambda rgb: rgb),

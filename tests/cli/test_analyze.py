@@ -207,6 +207,7 @@ def test_a_killed_job_never_reads_as_complete(long_video, tmp_path):
     assert (result["status"], result["coverage"]["gaps"][0]["end_s"]) == ("partial", 100)
 
 
+@pytest.mark.slow
 def test_a_file_that_cannot_grow_leaves_a_valid_partial_result(long_video, tmp_path):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))
@@ -216,6 +217,7 @@ def test_a_file_that_cannot_grow_leaves_a_valid_partial_result(long_video, tmp_p
     assert_valid_partial(tmp_path, "could not be written")
 
 
+@pytest.mark.server
 def test_a_full_disk_leaves_a_valid_partial_result(long_video, tmp_path):
     (disk := tmp_path / "disk").mkdir()
     if subprocess.run(["unshare", "-rm", "mount", "-t", "tmpfs", "none", disk], capture_output=True).returncode:

@@ -11,11 +11,15 @@ from pathlib import Path
 
 import pytest
 
+from browser import confirm_first, reviewing
 from jobs import frames_in, result_in
 from loadtests.station import Station
 from served import or_skip
 
+pytestmark = pytest.mark.server
+
 ROOT = Path(__file__).parents[2]
+LONG_ORIGINS = [pytest.param(origin, marks=pytest.mark.long) for origin in ("git", "lower bounds")]
 
 
 def call(*command, **options):
@@ -45,7 +49,7 @@ def install(origin, repository, folder):
     elif origin == "git":
         call(*pip, f"git+{repository.as_uri()}")
     elif origin == "README":
-        line = re.search("^pip install .*", (repository / "README.md").read_text(), re.MULTILINE)[0]
+        line = re.search(r"^pip install '\.\[serve.*", (repository / "README.md").read_text(), re.MULTILINE)[0]
         call(*pip, *shlex.split(line, comments=True)[2:], cwd=repository)
     else:
         project = tomllib.loads((repository / "pyproject.toml").read_text())["project"]
@@ -54,7 +58,9 @@ def install(origin, repository, folder):
     return folder / "venv/bin"
 
 
-@pytest.mark.parametrize("origin", ["README", "wheel", "git", "lower bounds"])
+@pytest.mark.parametrize(
+    "origin", ["README", "wheel", *(pytest.param(one, marks=pytest.mark.long) for one in ("git", "lower bounds"))]
+)
 def test_both_modes_run_without_torch_and_open_no_connection(origin, repository, data, tmp_path):
     if not shutil.which("strace"):
         pytest.skip("needs strace")
@@ -73,6 +79,12 @@ def test_both_modes_run_without_torch_and_open_no_connection(origin, repository,
         assert result_in(tmp_path / f"{mode}-{name}")["sightings"]
     assert frames_in(tmp_path / "assist-patient_and_bystander")[-1]["awareness"]["basis"] == "simulation"
     assert {path.parent for path in home.rglob("*") if path.is_file()} == {home / ".cache/skyaid/compiled"}
+
+    if origin == "wheel":
+        assert not {"ray", "redis", "grpcio"} & set(call(venv / "pip", "list").split())
+        with reviewing(job := tmp_path / "search-drone_walker", command=[venv / "skyaid"]) as link:
+            assert "confirmed" in confirm_first(link).get("files/sightings.csv").text
+        assert call(venv / "skyaid", "labels", job, "--out", tmp_path / "labels").endswith(": 1.\n")
 
     if origin in ("README", "lower bounds"):
         photo, dem = data / "geolocation/100_0005_0018.tif", data / "geolocation/dsm.tif"

@@ -25,6 +25,8 @@ from skyaid.results.records import Decision
 from skyaid.settings import Settings
 from skyaid_training.data.sets import read_set
 
+pytestmark = pytest.mark.server
+
 
 @pytest.fixture(scope="module")
 def searched(tmp_path_factory):

@@ -16,6 +16,8 @@ from skyaid import __version__
 from skyaid.settings import ServerSettings, load_server_settings
 from skyaid.standalone.processes import ManagedProcess
 
+pytestmark = pytest.mark.server
+
 CASES = {
     "default": [],
     "small": ["-f", ROOT / "k8s/examples/small-cpu.yaml"],

@@ -1,9 +1,13 @@
 import subprocess
 import sys
 
+import pytest
+
 from chart import ROOT
 from loadtests.servers import program
 from served import or_skip
+
+pytestmark = pytest.mark.server
 
 
 def test_buf_passes_the_contract():

@@ -15,6 +15,8 @@ from skyaid.models.folders import read_models
 from skyaid.models.runner import cpu_runner, cuda_runner
 from skyaid.verification.stage import VerificationStage
 
+pytestmark = pytest.mark.slow
+
 FRAME = next(scenes.fly_over(1, (640, 352)))
 
 

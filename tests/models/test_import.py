@@ -26,6 +26,8 @@ from skyaid.models.importing.sets import import_set
 from skyaid.models.runner import cpu_runner
 from skyaid.settings import Settings
 
+pytestmark = pytest.mark.slow
+
 DETR = "facebook/detr-resnet-50"
 SCENE = next(scenes.first_aid(1, (640, 480)))
 

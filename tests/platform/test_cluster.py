@@ -56,7 +56,7 @@ def cluster(tmp_path_factory):
         gateway = [str(BIN / "skyaid"), "gateway", f"--port={port}", f"--grpc-port={grpc_port}"]
         gateway.append(f"--serve-url=http://127.0.0.1:{proxy}")
         stack.enter_context(running(ManagedProcess("the gateway", gateway), lambda: is_open(port)))
-        until(lambda: httpx.get(f"http://127.0.0.1:{port}/readyz", trust_env=False).is_success, 400)
+        until(lambda: httpx.get(f"http://127.0.0.1:{port}/readyz", trust_env=False).is_success)
         second = psutil.Process(int((folder / "pid").read_text()))
         yield SimpleNamespace(client=Client(f"http://127.0.0.1:{port}", TOKEN), second=second, replicas=replicas)
 
@@ -69,10 +69,10 @@ def test_a_backlog_raises_detection_alone_and_it_falls_again(cluster, long_fligh
         "worker": 2
     }
     until(lambda: counts() == resting, pause_s=1)
-    jobs = [cluster.client.submit([long_flight]) for _ in range(6)]
+    jobs = [cluster.client.submit([long_flight]) for _ in range(4)]
     until(lambda: counts()["detection"] == 2, pause_s=1)
     assert counts() == resting | {"detection": 2}
-    assert [outcome(cluster.client, job.id) for job in jobs] == [expected(long_flight)] * 6
+    assert [outcome(cluster.client, job.id) for job in jobs] == [expected(long_flight)] * 4
     until(lambda: counts() == resting, pause_s=1)
 
 

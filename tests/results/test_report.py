@@ -57,6 +57,7 @@ def test_the_report_holds_its_crops_and_a_files_name_stays_text(job):
     assert not {"script", "link", "iframe"} & {tag for tag, _ in page.tags}
 
 
+@pytest.mark.server
 def test_chromium_shows_the_crops_and_plays_the_video(job):
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium")

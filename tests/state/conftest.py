@@ -25,7 +25,7 @@ def seaweedfs(tmp_path_factory):
         yield variables
 
 
-@pytest.fixture(params=["folder", "SeaweedFS"])
+@pytest.fixture(params=["folder", pytest.param("SeaweedFS", marks=pytest.mark.server)])
 def storage(request, tmp_path, monkeypatch):
     if request.param == "folder":
         return open_storage(str(tmp_path))

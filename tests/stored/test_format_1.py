@@ -113,6 +113,7 @@ def test_a_model_folder(stored):
 
 
 @pytest.mark.parametrize("redis", ["kept", "lost"])
+@pytest.mark.server
 def test_a_servers_data_folder(stored, redis):
     data, jobs = shutil.copytree(stored / "server", stored / "data"), stored / "server/jobs"
     if redis == "lost":

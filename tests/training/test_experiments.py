@@ -7,6 +7,8 @@ from jobs import train
 from skyaid_training.awareness.scores import Answers
 from skyaid_training.awareness.segments import finch, overlap
 
+pytestmark = pytest.mark.slow
+
 
 def test_scores_worked_out_by_hand():
     answers = Answers(np.array([0, 0, 0, 1]), np.array([[0.95, 0.05], [0.95, 0.05], [0.25, 0.75], [0.35, 0.65]]))

@@ -20,6 +20,8 @@ from skyaid_training.detector import psych_er
 from skyaid_training.detector.scenes import Scenes, source_samples
 from skyaid_training.recipe import read_recipe
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def sets(people, tmp_path_factory):

@@ -17,6 +17,8 @@ from skyaid_training.awareness.rated import folds_of
 from skyaid_training.awareness.videos import rated_recordings
 from skyaid_training.ratings.files import read_ratings
 
+pytestmark = pytest.mark.slow
+
 HEADER = "video,participant,rater,start_s,end_s,perception,comprehension,projection\n"
 SPANS = ("0,3,1,1,1", "3,6,4,4,2", "6,9,5,5,5")  # waits, comes over, stays
 

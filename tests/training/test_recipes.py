@@ -32,6 +32,8 @@ from skyaid_training.detector.retinanet import RetinaNet
 from skyaid_training.detector.scenes import KIND, Scenes
 from skyaid_training.recipe import read_recipe
 
+pytestmark = pytest.mark.slow
+
 COMMON = """
 name = "tiny"
 terms = "none"
