@@ -22,6 +22,7 @@ from skyaid.offline import quiet_ray
 from skyaid.serving.cluster import OWN_CLUSTER
 from skyaid.settings import Options
 from skyaid.standalone.processes import ManagedProcess, short_folder
+from skyaid.state.jobs import OPEN
 
 BIN = Path(sys.executable).parent
 QUICK = "services.detection.upscaleDelayS=2,services.detection.downscaleDelayS=4,services.detection.targetLoad=2"
@@ -65,22 +66,30 @@ def test_a_backlog_raises_detection_alone_and_it_falls_again(cluster, long_fligh
     def counts():
         return {name: len(some) for name, some in cluster.replicas().items()}
 
+    def is_raised_under_a_backlog():
+        """A replica takes long to start on a busy machine, and the backlog must outlast that."""
+        while sum(cluster.client.job(job.id).status in OPEN for job in jobs) < 3:
+            jobs.append(cluster.client.submit([long_flight]))
+        return counts()["detection"] == 2
+
+    jobs = []
     resting = dict.fromkeys(("detection", "tracking", "verification", "depth", "pose", "graph", "awareness"), 1) | {
         "worker": 2
     }
     until(lambda: counts() == resting, pause_s=1)
-    jobs = [cluster.client.submit([long_flight]) for _ in range(4)]
-    until(lambda: counts()["detection"] == 2, pause_s=1)
+    until(is_raised_under_a_backlog, pause_s=1)
     assert counts() == resting | {"detection": 2}
-    assert [outcome(cluster.client, job.id) for job in jobs] == [expected(long_flight)] * 4
+    assert [outcome(cluster.client, job.id) for job in jobs] == [expected(long_flight)] * len(jobs)
     until(lambda: counts() == resting, pause_s=1)
 
 
 def test_jobs_complete_while_a_node_is_killed(cluster, long_drill, expected):
-    doomed = [cluster.second, *cluster.second.children(recursive=True)]
-    assert {one["pid"] for some in cluster.replicas().values() for one in some} & {process.pid for process in doomed}
     jobs = [cluster.client.submit([long_drill], Options(mode="assist")) for _ in range(2)]
     until(lambda: cluster.client.job(jobs[0].id).progress > 0)
+    # With a second replica of detection, the services no longer all fit on the node that is left.
+    until(lambda: len(cluster.replicas()["detection"]) == 2 or cluster.client.job(jobs[0].id).progress > 0.3)
+    doomed = [cluster.second, *cluster.second.children(recursive=True)]
+    assert {one["pid"] for some in cluster.replicas().values() for one in some} & {process.pid for process in doomed}
     for process in doomed:
         with suppress(psutil.NoSuchProcess):
             process.kill()
