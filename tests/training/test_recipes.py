@@ -22,7 +22,7 @@ from skyaid.errors import OutputError, SettingsError
 from skyaid.job import analyze
 from skyaid.models.classes import PERSON
 from skyaid.models.folders import STARTER, read_model, read_models
-from skyaid.models.manifest import View
+from skyaid.models.manifest import InputSizes
 from skyaid.models.runner import cpu_runner
 from skyaid.settings import Settings
 from skyaid_training import fit
@@ -150,7 +150,7 @@ def test_evaluation_counts_hits_and_false_boxes(sets):
         boxes = np.array([[sample.xyxy[0], [150, 0, 160, 10]]], np.float32)
         return {"boxes": boxes, "scores": np.array([[[0.9 * (sample.image_id < 2), 0], [0.6, 0]]], np.float32)}
 
-    curve = evaluate_detector(Detector(half_right, 0.1, View(whole_frame_px=160)), samples)
+    curve = evaluate_detector(Detector(half_right, 0.1, InputSizes(whole_frame_px=160)), samples)
     figures = curve.figures(0.5)
     assert (curve.score_for(0), figures["recall_at_0.1_false"]) == (pytest.approx(0.6), 0.5)
     assert {cell: among.sum() for cell, among in curve.cells().items()} == {(30, 100): 4}
