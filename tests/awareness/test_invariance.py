@@ -34,7 +34,7 @@ def probabilities(film, fps, change, folder):
     return np.array([np.interp(TIMES_S, t_s, [frame["awareness"][level] for frame in frames]) for level in LEVELS])
 
 
-@pytest.fixture(scope="module", params=["composed", "real"])
+@pytest.fixture(scope="module", params=["composed", pytest.param("real", marks=pytest.mark.long)])
 def scene(request, tmp_path_factory):
     def composed(fps):
         return scenes.first_aid(12 * fps, (960, 540), fps)

@@ -53,7 +53,7 @@ def test_two_streams_interleaved_equal_separate_runs(assist_stages, streams):
     assert [list(stream) for stream in zip(*interleaved, strict=True)] == separate
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_state_stays_flat_over_hours(assist_stages, streams):
     state, sizes = StreamState(), []
     for n in range(600):  # each 4 s scene is followed by a jump, so tracks and events keep ending

@@ -62,6 +62,7 @@ def cluster(tmp_path_factory):
         yield SimpleNamespace(client=Client(f"http://127.0.0.1:{port}", TOKEN), second=second, replicas=replicas)
 
 
+@pytest.mark.long
 def test_a_backlog_raises_detection_alone_and_it_falls_again(cluster, long_flight, expected):
     def counts():
         return {name: len(some) for name, some in cluster.replicas().items()}

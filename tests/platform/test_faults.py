@@ -12,6 +12,9 @@ from served import or_skip, outcome
 from skyaid.settings import Options
 
 TWO = {name: {"min_replicas": 2, "max_replicas": 2} for name in ("detection", "tracking", "awareness", "worker")}
+LONG_TITLES = [
+    pytest.param(one, marks=pytest.mark.long) for one in (":tracking", "component gateway", "component services")
+]
 
 
 @pytest.fixture(scope="module")
@@ -39,9 +42,7 @@ def test_several_replicas_give_the_identical_result(doubled, long_drill, long_fl
     assert [outcome(doubled.client, job.id) for job in jobs] == [expected(*case) for case in cases]
 
 
-@pytest.mark.parametrize(
-    "title", [":detection", ":tracking", ":worker", "redis-server", "component gateway", "component services"]
-)
+@pytest.mark.parametrize("title", [":detection", ":worker", "redis-server", *LONG_TITLES])
 def test_a_part_is_killed(doubled, long_drill, expected, title):
     job_id = begun(doubled, long_drill)
     assert doubled.kill(title)
@@ -49,7 +50,7 @@ def test_a_part_is_killed(doubled, long_drill, expected, title):
     assert outcome(doubled.client, job_id) == expected(long_drill, "assist")
 
 
-@pytest.mark.parametrize("ending", ["complete", "deleted"])
+@pytest.mark.parametrize("ending", ["complete", pytest.param("deleted", marks=pytest.mark.long)])
 def test_a_worker_that_was_paused_past_its_lease_writes_nothing(doubled, long_drill, expected, ending):
     def files():
         return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
@@ -75,7 +76,7 @@ def test_a_worker_that_was_paused_past_its_lease_writes_nothing(doubled, long_dr
     assert (files(), folder.exists()) == (before, ending == "complete")
 
 
-@pytest.mark.parametrize("redis", ["kept", "lost"])
+@pytest.mark.parametrize("redis", [pytest.param("kept", marks=pytest.mark.long), "lost"])
 def test_everything_is_killed_at_once(doubled, long_drill, expected, redis):
     earlier = [job.id for job in doubled.client.jobs()]
     job_id = begun(doubled, long_drill)

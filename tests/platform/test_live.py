@@ -79,6 +79,7 @@ def test_the_last_sightings_before_a_drop_appear_while_the_job_runs(station, url
     ended(station, job)
 
 
+@pytest.mark.long
 def test_overload_drops_frames_and_says_so(station, urls, clip):
     before = station.metric("skyaid_frames_dropped_total")
     with publishing(clip, url := urls["rtsp"].format("busy")):

@@ -1,6 +1,8 @@
 import json
 import shutil
 
+import pytest
+
 from loadtests import servers
 from loadtests.camera import LIVE, publishing
 from loadtests.servers import until
@@ -12,6 +14,7 @@ from skyaid.results.records import Decision
 from skyaid.settings import Options
 
 
+@pytest.mark.long
 def test_no_job_mixes_model_versions_and_retention_removes_only_ended_jobs(long_drill, photo, tmp_path):
     manifest = shutil.copytree(STARTER / "detector", newer := tmp_path / "newer") / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"name": "newer", "min_score": 0.5}))

@@ -112,7 +112,7 @@ def test_a_model_folder(stored):
     assert result_in(stored / "b")["models"]["awareness"]["name"] == "tiny-awareness"
 
 
-@pytest.mark.parametrize("redis", ["kept", "lost"])
+@pytest.mark.parametrize("redis", ["kept", pytest.param("lost", marks=pytest.mark.long)])
 @pytest.mark.server
 def test_a_servers_data_folder(stored, redis):
     data, jobs = shutil.copytree(stored / "server", stored / "data"), stored / "server/jobs"

@@ -69,6 +69,7 @@ def test_actors_are_split_80_10_10(sets):
     assert {value for sample in splits[0] for value in sample.visibility} == {70, 100}
 
 
+@pytest.mark.long
 def test_the_band_recipe_takes_only_its_altitudes_and_starts_from_the_bundled_weights(sets, tmp_path):
     assert {sample.distance_m for sample in source_samples(read_recipe("band").sources[0], sets, "fit")} == {50}
     train(

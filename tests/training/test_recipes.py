@@ -202,6 +202,7 @@ def test_two_ray_workers_share_a_run_on_loopback(sets, tmp_path):
     assert list((tmp_path / "two/curves").glob("events.out.tfevents*"))
 
 
+@pytest.mark.long
 def test_yolo_is_fine_tuned_offline_and_exported_with_a_drone_class(sets, tmp_path):
     weights = yolo_checkpoint(tmp_path, "yolo11n")
     text = f'role = "yolo"\nname = "tiny"\nweights = "{weights}"\nepochs = 1\nimage_px = 64\nbatch = 8\n{SOURCE}'
