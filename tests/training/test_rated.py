@@ -63,6 +63,7 @@ def test_videos_and_ratings_become_a_model_that_analyze_and_triton_serve(drills,
         )
 
 
+@pytest.mark.long
 def test_each_participant_is_checked_once_and_never_trained_on_meanwhile(drills):
     recordings = rated_recordings(read_ratings([drills / "ratings.csv"]), [drills], None, drills / ".cache")
     folds = [

@@ -75,6 +75,7 @@ def recipe(folder, role):
     return path
 
 
+@pytest.mark.long
 def test_every_role_trains_exports_and_drives_analyze(sets, first_aid, tmp_path):
     for role in RECIPES:
         train("fit", recipe(tmp_path, role), "--run", tmp_path / role, "--data", sets)
